@@ -1,0 +1,14 @@
+.PHONY: lint format
+
+C_FILES = $(shell find src wrappers include tests bench -name '*.[ch]')
+SHELL_FILES = .ci/run $(shell find make tests bench -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+LINT_INCLUDES = -Itests $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I ompi-c fuse3))
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+	printf '%s\n' $(or $(ONLY),$(filter %.c,$(C_FILES))) | \
+		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(LANGUAGE) $(LINT_INCLUDES)
+
+format:
+	clang-format -i $(C_FILES)

@@ -1,0 +1,125 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct path path_format(const char *format, ...)
+{
+    struct path path;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(path.text, sizeof path.text, format, arguments) >= (int)sizeof path.text)
+        path.text[0] = '\0';
+    va_end(arguments);
+    return path;
+}
+
+int file_read_text(const char *path, char *text, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return -1;
+    ssize_t length = read(file, text, size - 1);
+    close(file);
+    if (length < 0)
+        return -1;
+    text[length - (length > 0 && text[length - 1] == '\n')] = '\0';
+    return 0;
+}
+
+int file_read_number(const char *path, uint64_t *number)
+{
+    char text[32];
+    char *end;
+    if (file_read_text(path, text, sizeof text) < 0)
+        return -1;
+    *number = strtoull(text, &end, 10);
+    if (end == text || text[0] == '-') {
+        errno = EBADMSG;
+        return -1;
+    }
+    return 0;
+}
+
+static int write_and_close(int file, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        ssize_t written = write(file, bytes, size);
+        if (written <= 0) {
+            close(file);
+            return -1;
+        }
+        bytes += written;
+        size -= written;
+    }
+    return close(file);
+}
+
+int file_write_number(const char *path, uint64_t number)
+{
+    char text[32];
+    int length = snprintf(text, sizeof text, "%" PRIu64 "\n", number);
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    return file < 0 ? -1 : write_and_close(file, text, length);
+}
+
+int file_replace(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    /* Renaming over a device or a pipe would destroy it. */
+    struct stat existing;
+    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
+        int device = open(path, O_WRONLY | O_CLOEXEC);
+        if (device < 0 || write_and_close(device, bytes, size) < 0)
+            return error_errno(error, "cannot write %s", path);
+        return 0;
+    }
+
+    /* mkstemp would ignore the umask, and process ids repeat across the nodes of a job. */
+    uint32_t unique;
+    if (getrandom(&unique, sizeof unique, 0) < 0)
+        return error_errno(error, "cannot write %s", path);
+    struct path draft = path_format("%s.%08" PRIx32 ".draft", path, unique);
+    int file = open(draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return error_errno(error, "cannot write %s", path);
+    if (write_and_close(file, bytes, size) < 0 || rename(draft.text, path) < 0) {
+        error_errno(error, "cannot write %s", path);
+        unlink(draft.text);
+        return -1;
+    }
+    return 0;
+}
+
+int file_make_directories(const char *path, struct error *error)
+{
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return 0;
+    const char *slash = strrchr(path, '/');
+    if (errno == ENOENT && slash && slash > path) {
+        if (file_make_directories(path_format("%.*s", (int)(slash - path), path).text, error) < 0)
+            return -1;
+        if (mkdir(path, 0777) == 0 || errno == EEXIST)
+            return 0;
+    }
+    return error_errno(error, "cannot create %s", path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+int file_remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

@@ -1,0 +1,31 @@
+/* Paths and small files. */
+#pragma once
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* A path too long to fit comes back empty, which names no file. */
+struct path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Reads up to size - 1 bytes as a string, less the final newline. On failure errno tells why. */
+int file_read_text(const char *path, char *text, size_t size);
+
+/* The decimal number in a sysfs attribute. On failure errno tells why. */
+int file_read_number(const char *path, uint64_t *number);
+int file_write_number(const char *path, uint64_t number);
+
+/* Writes a whole file, so that readers see either the old content or the new. */
+int file_replace(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* Like mkdir -p. */
+int file_make_directories(const char *path, struct error *error);
+
+/* Like rm -r, without following links or crossing mounts. */
+int file_remove_tree(const char *path);

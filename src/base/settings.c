@@ -1,0 +1,108 @@
+#include "base/settings.h"
+
+#include "base/environment.h"
+#include "base/settings_table.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct loading {
+    struct settings *settings;
+    struct error *first_fault;
+    bool failed;
+};
+
+static void note_fault(struct loading *loading, const struct error *fault)
+{
+    if (!loading->failed)
+        *loading->first_fault = *fault;
+    loading->failed = true;
+}
+
+static bool apply(struct loading *loading, const char *name, const char *value)
+{
+    struct error fault;
+    if (settings_set(loading->settings, name, value, &fault) == 0)
+        return true;
+    note_fault(loading, &fault);
+    return false;
+}
+
+/* People bring habits from the shell: a comment after the value, and quotes around it. */
+static struct path bare_value(const char *value)
+{
+    size_t length = strlen(value);
+    const char *comment = strstr(value, " #");
+    if (comment || (comment = strstr(value, "\t#")))
+        length = comment - value;
+    while (length > 0 && strchr(" \t", value[length - 1]))
+        length--;
+    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+    return path_format("%.*s", (int)length - 2 * quoted, value + quoted);
+}
+
+static int apply_line(void *loading, const char *section, const char *name, const char *value)
+{
+    (void)section;
+    return apply(loading, name, bare_value(value).text);
+}
+
+/* Without its indentation, which inih would take for a continued value. */
+static char *read_line(char *line, int size, void *file)
+{
+    if (!fgets(line, size, file))
+        return NULL;
+    const char *start = line + strspn(line, " \t");
+    return memmove(line, start, strlen(start) + 1);
+}
+
+static void load_file(struct loading *loading)
+{
+    struct path path = path_format("%s/etc/pcap-mpi.conf", loading->settings->sysroot.text);
+    struct error fault;
+    FILE *file = fopen(path.text, "re");
+    if (!file) {
+        if (errno != ENOENT && errno != ENOTDIR) {
+            error_errno(&fault, "cannot read %s", path.text);
+            note_fault(loading, &fault);
+        }
+        return;
+    }
+    struct loading lines = {loading->settings, &fault, false};
+    int bad_line = ini_parse_stream(read_line, file, apply_line, &lines);
+    fclose(file);
+    if (bad_line) {
+        error_set(&fault, "%s, line %d: %s", path.text, bad_line,
+                  lines.failed ? fault.text : "expected NAME = VALUE");
+        note_fault(loading, &fault);
+    }
+}
+
+static void load_environment(struct loading *loading, char *const environment[])
+{
+    for (; *environment; environment++) {
+        const char *equals = strchr(*environment, '=');
+        if (equals && strncasecmp(*environment, SETTING_PREFIX, strlen(SETTING_PREFIX)) == 0)
+            apply(loading, path_format("%.*s", (int)(equals - *environment), *environment).text,
+                  equals + 1);
+    }
+}
+
+int settings_load(struct settings *settings, char *const environment[], struct error *error)
+{
+    struct loading loading = {settings, error, false};
+    settings_default(settings);
+    const char *sysroot = environment_get(environment, SETTING_PREFIX "SYSROOT");
+    if (sysroot)
+        apply(&loading, SETTING_PREFIX "SYSROOT", sysroot);
+    load_file(&loading);
+    load_environment(&loading, environment);
+    if (loading.failed)
+        return -1;
+    if (settings->policy == POLICY_FIXED && isnan(settings->cap_w))
+        return error_set(error, "policy fixed needs " SETTING_PREFIX "CAP, in watts a socket");
+    return 0;
+}

@@ -1,0 +1,37 @@
+#include "base/settings.h"
+
+#include "base/settings_table.h"
+
+static void print_meaning(FILE *out, const struct setting *setting)
+{
+    fputs(setting->meaning, out);
+    for (int i = 0; setting->choices && setting->choices[i]; i++)
+        fprintf(out, "%s%s", i ? ", " : ": ", setting->choices[i]);
+    if (setting->unit)
+        fprintf(out, "; %g to %g %s", setting->low, setting->high, setting->unit);
+}
+
+static const char *default_of(const struct setting *setting)
+{
+    return setting->initial ? setting->initial : setting->if_unset ? setting->if_unset : "none";
+}
+
+void settings_print_help(FILE *out)
+{
+    for (const struct setting *setting = settings_table; setting->name; setting++) {
+        fprintf(out, "  " SETTING_PREFIX "%s (default: %s)\n      ", setting->name,
+                default_of(setting));
+        print_meaning(out, setting);
+        fputc('\n', out);
+    }
+}
+
+void settings_print_manual(FILE *out)
+{
+    fputs("| Variable | Meaning | Default |\n|---|---|---|\n", out);
+    for (const struct setting *setting = settings_table; setting->name; setting++) {
+        fprintf(out, "| `" SETTING_PREFIX "%s` | ", setting->name);
+        print_meaning(out, setting);
+        fprintf(out, " | %s |\n", default_of(setting));
+    }
+}

@@ -1,0 +1,40 @@
+#include "base/settings_table.h"
+
+#include "base/settings.h"
+
+#define FIELD(member) offsetof(struct settings, member)
+
+static const char *const policies[] = {"off", "monitor", "fixed", "predict", NULL};
+static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", NULL};
+
+const struct setting settings_table[] = {
+    {"POLICY", SETTING_CHOICE, FIELD(policy), "monitor", .choices = policies,
+     .meaning = "how caps are chosen"},
+    {"CAP", SETTING_NUMBER, FIELD(cap_w), .low = 1, .high = 2000, .unit = "W",
+     .meaning = "the cap of each socket under policy fixed"},
+    {"FLOOR", SETTING_NUMBER, FIELD(floor_percent), "50", .low = 10, .high = 100, .unit = "%",
+     .meaning = "the lowest cap ever set, as a share of the cap found"},
+    {"INTERVAL", SETTING_NUMBER, FIELD(interval_s), "1", .low = 0.01, .high = 60, .unit = "s",
+     .meaning = "the time between decisions"},
+    {"CHARACTERISE", SETTING_NUMBER, FIELD(characterise_s), "10", .low = 0.01, .high = 86400,
+     .unit = "s", .meaning = "how long policy predict watches before each prediction (t1)"},
+    {"HOLD", SETTING_NUMBER, FIELD(hold_s), "15", .low = 0, .high = 86400, .unit = "s",
+     .meaning = "how long policy predict then waits before it watches again (t2)"},
+    {"ALLOWED_CAPS", SETTING_NUMBERS, FIELD(allowed_caps_w),
+     .if_unset = "50, 60, ... 100% of the cap found", .low = 1, .high = 2000, .unit = "W",
+     .meaning = "the caps that policy predict chooses from, separated by commas"},
+    {"MODEL", SETTING_PATH, FIELD(model), .if_unset = "the best match installed",
+     .meaning = "a model file"},
+    {"COUNTERS", SETTING_CHOICE, FIELD(counters), "auto", .choices = counter_sources,
+     .meaning = "the source of hardware counters"},
+    {"REPORT", SETTING_PATH, FIELD(report), .if_unset = "pcap-mpi-JOB.json",
+     .meaning = "the report's path, a directory for it, or none"},
+    {"SYSROOT", SETTING_PATH, FIELD(sysroot), "/",
+     .meaning = "a prefix for the power devices in /dev and /sys, for /run and for /etc"},
+    {0},
+};
+
+const char *settings_policy_name(enum policy_kind policy)
+{
+    return policies[policy];
+}

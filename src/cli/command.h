@@ -1,0 +1,25 @@
+/* A subcommand of pcap-mpi is one file that ends in a struct command, listed in main.c. */
+#pragma once
+
+#include "base/error.h"
+
+#include <argp.h>
+
+/* The exit status after a failure, and after a mistake on the command line. */
+enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
+
+struct command {
+    const char *name;
+    const char *summary;
+    /* argv[0] is "pcap-mpi NAME". Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+/* Says what went wrong, and returns STATUS_FAILED. */
+int command_fail(const struct error *error);
+
+/* The value of an option; anything outside low..high ends the program with a usage error. */
+double command_number(const struct argp_state *state, const char *option, const char *text,
+                      double low, double high);
+long command_integer(const struct argp_state *state, const char *option, const char *text, long low,
+                     long high);

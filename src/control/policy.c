@@ -1,0 +1,21 @@
+#include "control/policy.h"
+
+const struct policy_ops *policy_find(enum policy_kind kind)
+{
+    switch (kind) {
+    case POLICY_FIXED:
+        return &fixed_policy;
+    case POLICY_PREDICT:
+        return &predict_policy;
+    default:
+        return NULL;
+    }
+}
+
+struct decision policy_uncapped(const struct policy_setup *setup)
+{
+    struct decision decision = {0};
+    for (int s = 0; s < setup->socket_count; s++)
+        decision.sockets[s] = (struct choice){setup->ranges[s].found_w, "the cap as found"};
+    return decision;
+}

@@ -1,0 +1,69 @@
+/*
+ * A policy chooses the caps of one node. It is pure: observations in, caps out; no clock, no I/O.
+ * So a live job and a test in virtual time run the same code.
+ */
+#pragma once
+
+#include "base/common.h"
+#include "base/error.h"
+#include "base/settings.h"
+#include "model/sample.h"
+
+#include <stdbool.h>
+
+/* Proposes a cap for a socket that behaved like `sample`; NaN and a reason if it cannot. */
+struct advisor {
+    double (*propose)(const void *context, const struct sample *sample, struct error *why_not);
+    const void *context;
+};
+
+struct cap_range {
+    double floor_w;
+    double found_w; /* the ceiling, and what "uncapped" means; NaN if the socket has no cap */
+};
+
+/* `settings` and the advisor's context must outlive the policy. */
+struct policy_setup {
+    const struct settings *settings;
+    struct advisor advisor; /* `propose` is NULL without a model */
+    int socket_count;
+    struct cap_range ranges[MAX_SOCKETS];
+};
+
+/* One interval. Intervals end on multiples of settings->interval_s on the wall clock. */
+struct observation {
+    double wall_s; /* when it ended */
+    double duration_s;
+    /* The cap in a sample is the one that was really in force, which need not be the one chosen. */
+    struct sample sockets[MAX_SOCKETS];
+};
+
+struct choice {
+    double cap_w;       /* within the socket's range */
+    const char *reason; /* a few words for the report, in static storage */
+};
+
+struct decision {
+    struct choice sockets[MAX_SOCKETS];
+};
+
+struct policy_ops {
+    /* Returns the policy's state, to be freed with `destroy`; NULL without memory. */
+    void *(*create)(const struct policy_setup *setup);
+    void (*destroy)(void *state);
+
+    /*
+     * Updates `decision`, which starts with the found caps and is kept between calls. The first
+     * call comes as the job starts, with no observation. Returns -1 to give up for good.
+     */
+    int (*decide)(void *state, const struct observation *observation, struct decision *decision,
+                  struct error *error);
+};
+
+/* NULL for the policies that set no caps. */
+const struct policy_ops *policy_find(enum policy_kind kind);
+
+/* The decision that changes nothing. */
+struct decision policy_uncapped(const struct policy_setup *setup);
+
+extern const struct policy_ops fixed_policy, predict_policy;
