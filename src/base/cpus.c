@@ -1,7 +1,11 @@
 #include "base/cpus.h"
 
+#include <dirent.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 void cpus_add(struct cpus *cpus, int cpu)
 {
@@ -79,6 +83,24 @@ struct cpus cpus_of_thread(pid_t thread)
     } mask = {0};
     sched_getaffinity(thread, sizeof mask, mask.sets);
     return mask.cpus;
+}
+
+struct cpus cpus_of_process(pid_t process)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", process);
+    const pid_t caller = (pid_t)syscall(SYS_gettid);
+    struct cpus all = {0};
+    DIR *threads = opendir(path);
+    if (!threads)
+        return all;
+    for (struct dirent *entry; (entry = readdir(threads));) {
+        pid_t thread = atoi(entry->d_name);
+        struct cpus own = thread && thread != caller ? cpus_of_thread(thread) : all;
+        all = cpus_union(&all, &own);
+    }
+    closedir(threads);
+    return all;
 }
 
 int cpus_bind(const struct cpus *cpus)

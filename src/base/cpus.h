@@ -28,5 +28,8 @@ int cpus_parse(const char *list, struct cpus *cpus);
 /* Where a thread may run (0: the caller); empty if it has gone. */
 struct cpus cpus_of_thread(pid_t thread);
 
+/* Where any thread of a process may run, the calling thread aside. */
+struct cpus cpus_of_process(pid_t process);
+
 /* Moves the calling thread to those of `cpus` that its cgroup allows. */
 int cpus_bind(const struct cpus *cpus);

@@ -36,3 +36,9 @@ struct topology {
  */
 int topology_load(struct topology *topology, const char *sysroot, char *const environment[],
                   struct error *error);
+
+/* Bit i stands for topology->sockets[i]. */
+typedef uint32_t socket_set;
+
+/* The sockets that hold any of `cpus`. */
+socket_set topology_sockets_of(const struct topology *topology, const struct cpus *cpus);

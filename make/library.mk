@@ -1,0 +1,23 @@
+# The preloaded library, which needs libc alone, and what it loads or starts once MPI runs.
+LIBRARY := $(BUILD)/lib/libpcap_mpi.so
+PRODUCTS += $(LIBRARY) $(BUILD)/include/pcap_mpi.h $(LIBEXEC)/runtime.so \
+	$(LIBEXEC)/pcap-mpi-keeper $(LIBEXEC)/pcap-mpi-topology
+
+$(LIBRARY): $(call objects,$(wildcard wrappers/*.c)) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $^ -ldl -o $@
+
+$(BUILD)/include/%: include/%
+	install -D -m 644 $< $@
+
+$(LIBEXEC)/runtime.so: $(call objects,src/runtime/main.c) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-z,defs $^ $(LIBRARIES) -o $@
+
+$(LIBEXEC)/pcap-mpi-keeper: $(call objects,src/keeper/main.c) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+$(LIBEXEC)/pcap-mpi-topology: $(call objects,src/hardware/topology_main.c) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@

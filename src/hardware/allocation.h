@@ -1,0 +1,15 @@
+/* Which sockets Slurm gave wholly to a job. A cap covers a socket, so a part is not enough. */
+#pragma once
+
+#include "hardware/topology.h"
+
+/*
+ * By the cpuset of the job that `process` runs in; false if Slurm does not confine it. Cores kept
+ * for the system, and hardware threads left out of the job's own cores, don't count against it.
+ * `root` is a prefix for /proc and /sys.
+ */
+bool allocation_from_cgroup(const char *root, pid_t process, const struct topology *topology,
+                            socket_set *whole);
+
+/* By the CPU counts in the job's environment, which can only show that it has the whole node. */
+socket_set allocation_from_environment(char *const environment[], const struct topology *topology);

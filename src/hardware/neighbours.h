@@ -1,0 +1,16 @@
+/* Watches for other users' work, on a node where no scheduler keeps it off our sockets. */
+#pragma once
+
+#include "hardware/topology.h"
+
+struct neighbours;
+
+/* `topology` must outlive it. */
+struct neighbours *neighbours_create(const struct topology *topology);
+void neighbours_destroy(struct neighbours *neighbours);
+
+/* The time (see clock_now) from which a first look can tell work from a passing stir. */
+double neighbours_first_look(const struct neighbours *neighbours);
+
+/* The sockets open to any process of another user that has been busy since the last look. */
+socket_set neighbours_look(struct neighbours *neighbours);

@@ -1,0 +1,211 @@
+#include "keeper/lease.h"
+
+#include "keeper/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* RAPL rounds each zone's limit down to its power unit. */
+static const double rounding_w = 1;
+
+/* A found cap outside this range is no limit that a share can be taken of. */
+static const double least_found_w = 5, most_found_w = 4000;
+
+struct lease {
+    int lock;
+    struct cap cap;
+    double floor_w;
+    struct path journal_path;
+    struct journal journal;
+    bool journaled;
+};
+
+/* EWOULDBLOCK means that another keeper has the socket. */
+static struct lease *lock_socket(const char *sysroot, int package, struct error *error)
+{
+    struct path directory = path_format("%s" JOURNAL_DIRECTORY, sysroot);
+    struct path path = path_format("%s/socket-%d.lock", directory.text, package);
+    if (file_make_directories(directory.text, error) < 0)
+        return NULL;
+    struct lease *lease = calloc(1, sizeof *lease);
+    if (!lease) {
+        error_errno(error, "cannot lock %s", path.text);
+        return NULL;
+    }
+    lease->journal_path = journal_path(sysroot, package);
+    lease->lock = open(path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0660);
+    if (lease->lock >= 0 && flock(lease->lock, LOCK_EX | LOCK_NB) == 0)
+        return lease;
+    if (errno == EWOULDBLOCK)
+        error_set(error, "another job holds the cap of socket %d", package);
+    else
+        error_errno(error, "cannot lock %s", path.text);
+    lease_destroy(lease);
+    return NULL;
+}
+
+void lease_destroy(struct lease *lease)
+{
+    if (lease && lease->lock >= 0)
+        close(lease->lock);
+    free(lease);
+}
+
+static int write_journal(struct lease *lease, struct cap_state held, struct error *error)
+{
+    struct journal journal = lease->journal;
+    journal.held = held;
+    if (journal_save(&journal, lease->journal_path.text, error) < 0)
+        return -1;
+    lease->journal = journal;
+    lease->journaled = true;
+    return 0;
+}
+
+static bool is_overtaken(const struct lease *lease, const struct cap_state *now)
+{
+    const struct journal *journal = &lease->journal;
+    if (journal->held.zone_count == 0) /* Any cap that we could have written may be ours. */
+        return cap_state_watts(now) > cap_state_watts(&journal->found);
+    return !cap_state_equal(now, &journal->held);
+}
+
+static enum restoration put_back(struct lease *lease, struct error *error)
+{
+    const struct cap_state *found = &lease->journal.found;
+    struct cap_state now;
+    /* If the cap cannot be read, writing it back is still the safer guess. */
+    if (cap_read(&lease->cap, &now, error) == 0) {
+        if (cap_state_equal(&now, found))
+            return RESTORE_NEEDLESS;
+        if (is_overtaken(lease, &now))
+            return RESTORE_OVERTAKEN;
+    }
+    /* Half a write must not pass for someone else's. A full disk must not stop the restoring. */
+    write_journal(lease, (struct cap_state){0}, error);
+    if (cap_write(&lease->cap, found, error) < 0 || cap_read(&lease->cap, &now, error) < 0)
+        return RESTORE_FAILED;
+    if (cap_state_equal(&now, found))
+        return RESTORE_DONE;
+    errno = EIO;
+    return error_set(error, "socket %d stays at %g W instead of %g W", lease->cap.device.package,
+                     cap_state_watts(&now), cap_state_watts(found));
+}
+
+enum restoration lease_restore(struct lease *lease, struct error *error)
+{
+    enum restoration outcome = lease->journaled ? put_back(lease, error) : RESTORE_NEEDLESS;
+    if (outcome != RESTORE_FAILED && lease->journaled) {
+        unlink(lease->journal_path.text);
+        lease->journaled = false;
+    }
+    return outcome;
+}
+
+static enum restoration inherit(struct lease *lease, const char *sysroot, int package,
+                                struct error *error)
+{
+    if (access(lease->journal_path.text, F_OK) < 0)
+        return RESTORE_NEEDLESS;
+    if (journal_load(&lease->journal, lease->journal_path.text, error) < 0 ||
+        cap_open(&lease->cap, sysroot, lease->journal.backend, package, error) < 0)
+        return RESTORE_FAILED;
+    if (lease->journal.found.zone_count != lease->cap.device.zone_count)
+        return error_set(error, "%s does not fit socket %d", lease->journal_path.text, package);
+    lease->journaled = true;
+    return lease_restore(lease, error);
+}
+
+enum restoration lease_recover(const char *sysroot, int package, double *found_w,
+                               struct error *error)
+{
+    struct lease *lease = lock_socket(sysroot, package, error);
+    if (!lease)
+        return errno == EWOULDBLOCK ? RESTORE_IN_USE : RESTORE_FAILED;
+    enum restoration outcome = inherit(lease, sysroot, package, error);
+    *found_w = lease_found_watts(lease);
+    lease_destroy(lease);
+    return outcome;
+}
+
+static int note_found(struct lease *lease, double floor_share, struct error *error)
+{
+    struct journal *journal = &lease->journal;
+    snprintf(journal->backend, sizeof journal->backend, "%s", lease->cap.backend->name);
+    if (cap_read(&lease->cap, &journal->found, error) < 0)
+        return -1;
+    journal->held = journal->found;
+    double found_w = lease_found_watts(lease);
+    lease->floor_w = floor_share * found_w;
+    if (found_w < least_found_w || found_w > most_found_w)
+        return error_set(error, "socket %d reports a cap of %g W, which is no real limit",
+                         lease->cap.device.package, found_w);
+    return 0;
+}
+
+struct lease *lease_acquire(const char *sysroot, const char *backend, int package,
+                            double floor_share, struct error *error)
+{
+    /* The device first: lacking it is the cause that the user needs to hear of. */
+    struct cap cap;
+    if (cap_open(&cap, sysroot, backend, package, error) < 0 || cap_check_writable(&cap, error) < 0)
+        return NULL;
+    struct lease *lease = lock_socket(sysroot, package, error);
+    if (lease && inherit(lease, sysroot, package, error) != RESTORE_FAILED) {
+        lease->cap = cap;
+        if (note_found(lease, floor_share, error) == 0)
+            return lease;
+    }
+    lease_destroy(lease);
+    return NULL;
+}
+
+double lease_found_watts(const struct lease *lease)
+{
+    return cap_state_watts(&lease->journal.found);
+}
+
+double lease_held_watts(const struct lease *lease)
+{
+    return cap_state_watts(&lease->journal.held);
+}
+
+/* Firmware may lift a cap to its own floor. One that leaves it as found ignores us. */
+static bool has_taken(const struct lease *lease, double wanted_w, double now_w)
+{
+    return fabs(now_w - wanted_w) <= rounding_w ||
+           (now_w > wanted_w && now_w < lease_found_watts(lease));
+}
+
+int lease_set(struct lease *lease, double watts, struct error *error)
+{
+    const int package = lease->cap.device.package;
+    struct cap_state now;
+    if (cap_read(&lease->cap, &now, error) < 0)
+        return -1;
+    if (is_overtaken(lease, &now))
+        return error_set(error, "someone else set the cap of socket %d to %g W", package,
+                         cap_state_watts(&now));
+
+    struct cap_state wanted = cap_state_lowered(&lease->journal.found,
+                                                watts < lease->floor_w ? lease->floor_w : watts);
+    if (cap_state_equal(&wanted, &now))
+        return 0;
+    if (write_journal(lease, (struct cap_state){0}, error) < 0)
+        return -1;
+    for (int attempt = 0;;) {
+        if (cap_write(&lease->cap, &wanted, error) < 0 || cap_read(&lease->cap, &now, error) < 0)
+            return -1;
+        if (has_taken(lease, cap_state_watts(&wanted), cap_state_watts(&now)))
+            return write_journal(lease, now, error);
+        errno = EIO;
+        if (!device_retry(&attempt))
+            return error_set(error, "socket %d ignores its cap: set to %g W, it reads %g W",
+                             package, cap_state_watts(&wanted), cap_state_watts(&now));
+    }
+}

@@ -1,0 +1,28 @@
+/* The calls that include/pcap_mpi.h looks up. */
+#include "slots.h"
+
+#include <stdbool.h>
+
+EXPORTED void pcap_mpi_progress(void)
+{
+    struct slot *slot = slots_own();
+    if (slot)
+        SLOT_SET(slot->marks, SLOT_GET(slot->marks) + 1);
+}
+
+static void set_paused(bool paused)
+{
+    struct seat *seat = slots_seat();
+    if (seat)
+        seat->paused = paused;
+}
+
+EXPORTED void pcap_mpi_pause(void)
+{
+    set_paused(true);
+}
+
+EXPORTED void pcap_mpi_resume(void)
+{
+    set_paused(false);
+}

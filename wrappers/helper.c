@@ -1,0 +1,99 @@
+#include "helper.h"
+
+#include "base/environment.h"
+#include "base/installation.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* Long enough for a slow file system; a stalled one must not hold the job. */
+enum { PATIENCE_S = 20 };
+
+static struct {
+    enum { ABSENT, RUNNING, FINISHED } stage;
+    struct launch *launch;
+    pthread_t thread;
+    sem_t reported, mpi_ended;
+} helper;
+
+static void *help(void *unused)
+{
+    pthread_setname_np(pthread_self(), "pcap-mpi");
+    void *library = dlopen(installation_companion(RUNTIME_FILE).text, RTLD_NOW | RTLD_LOCAL);
+    const struct runtime *runtime = library ? dlsym(library, RUNTIME_SYMBOL) : NULL;
+    if (!runtime && helper.launch->speaks)
+        say("nothing is capped: %s", dlerror());
+
+    struct run *run = runtime ? runtime->run(helper.launch) : NULL;
+    sem_post(&helper.reported);
+    if (run) {
+        while (sem_wait(&helper.mpi_ended) < 0)
+            ;
+        runtime->conclude(run);
+    }
+    return unused;
+}
+
+/* The thread inherits a full mask, so the application's signals never land on it. */
+static int start_thread(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    errno = pthread_create(&helper.thread, NULL, help, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return errno ? -1 : 0;
+}
+
+int helper_start(struct launch *launch, struct error *error)
+{
+    helper.launch = launch;
+    sem_init(&helper.reported, false, 0);
+    sem_init(&helper.mpi_ended, false, 0);
+    clock_gettime(CLOCK_MONOTONIC, &launch->started);
+    if (!getcwd(launch->directory.text, sizeof launch->directory.text))
+        launch->directory = path_format(".");
+    launch->environment = environment_copy(environ);
+    launch->ranks_done = eventfd(0, EFD_CLOEXEC);
+    if (!launch->environment || launch->ranks_done < 0 || start_thread() < 0)
+        return error_errno(error, "cannot start the helper thread");
+    helper.stage = RUNNING;
+    return 0;
+}
+
+static struct timespec deadline(void)
+{
+    return (struct timespec){time(NULL) + PATIENCE_S, 0};
+}
+
+void helper_finish(void)
+{
+    if (helper.stage != RUNNING)
+        return;
+    eventfd_write(helper.launch->ranks_done, 1);
+    const struct timespec until = deadline();
+    int waited;
+    do
+        waited = sem_timedwait(&helper.reported, &until);
+    while (waited < 0 && errno == EINTR);
+    helper.stage = waited == 0 ? FINISHED : ABSENT;
+    if (waited < 0)
+        say("the report is still not written after %d s; the job goes on without it", PATIENCE_S);
+}
+
+void helper_join(void)
+{
+    helper_finish();
+    if (helper.stage != FINISHED)
+        return;
+    sem_post(&helper.mpi_ended);
+    const struct timespec until = deadline();
+    if (pthread_timedjoin_np(helper.thread, NULL, &until) == 0)
+        close(helper.launch->ranks_done);
+    helper.stage = ABSENT;
+}

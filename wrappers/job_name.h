@@ -1,0 +1,9 @@
+/* Names the job before MPI starts, from what its launcher tells every rank. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+#include <stdbool.h>
+
+/* Returns false, and gives the process id for a name, if no launcher is known to be at work. */
+bool job_name_find(char name[JOB_NAME_SIZE]);

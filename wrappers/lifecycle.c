@@ -1,0 +1,182 @@
+/* The start and the end of MPI. Until the start, the library does nothing at all. */
+#include "base/environment.h"
+#include "board/check_in.h"
+#include "helper.h"
+#include "job_name.h"
+#include "next.h"
+#include "node.h"
+#include "timing.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+#include <unistd.h>
+
+/* Only one thread may start or end MPI, so none of this needs a lock. */
+static enum { IDLE, STARTING, RUNNING, OVER } stage;
+static pid_t process; /* which a forked child is not */
+static struct check_in check_in;
+static struct error trouble;
+static struct abi abi;
+static struct node node;
+static struct launch launch;
+
+static bool is_running(void)
+{
+    return stage == RUNNING && getpid() == process;
+}
+
+static void before_init(void)
+{
+    const char *policy = environment_get(environ, "PCAP_MPI_POLICY");
+    stage = policy && strcasecmp(policy, "off") == 0 ? OVER : STARTING;
+    if (stage == STARTING)
+        check_in_enter(&check_in, job_name_find(launch.job) ? launch.job : NULL, &trouble);
+}
+
+static void withdraw(void)
+{
+    if (check_in.board) {
+        check_in_arrive(&check_in, 0, 0);
+        check_in_leave(&check_in);
+    }
+}
+
+static int settle_on_board(int rank, int size)
+{
+    /* A launcher that does not suit the MPI makes every process a job of its own. */
+    if (size == 1 && (!check_in.board || check_in.path.text[0])) {
+        withdraw();
+        check_in_enter(&check_in, NULL, &trouble);
+    }
+    if (!check_in.board)
+        return -1;
+    if (check_in_arrive(&check_in, rank, size))
+        return 0;
+    check_in_leave(&check_in);
+    return error_set(&trouble, "the ranks on this node did not all come out of MPI_Init together");
+}
+
+static int never_copy(handle from, int key, void *state, void *value, void *copy, int *copied)
+{
+    (void)from, (void)key, (void)state, (void)value, (void)copy;
+    *copied = false;
+    return 0;
+}
+
+static int on_finalize(handle self, int key, void *value, void *state)
+{
+    (void)self, (void)key, (void)value, (void)state;
+    if (is_running()) {
+        int cause = errno;
+        node_disband(&node);
+        helper_finish();
+        errno = cause;
+    }
+    return 0;
+}
+
+/*
+ * MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the oldest last. Ending from
+ * there lets libraries that communicate in such callbacks finish before we wait for anyone.
+ */
+static void hook_finalize(void)
+{
+    int key;
+    abi.Comm_create_keyval(never_copy, on_finalize, &key, NULL);
+    abi.Comm_set_attr(abi.self, key, NULL);
+}
+
+static void lead(void)
+{
+    launch.rank_count = node.rank_count;
+    launch.ranks = node.ranks;
+    launch.board = check_in.board;
+    for (int r = 0; r < node.rank_count; r++)
+        launch.speaks |= node.ranks[r].world_rank == 0;
+    if (helper_start(&launch, &trouble) < 0)
+        say("nothing is capped: %s", trouble.text);
+}
+
+static void after_init(bool succeeded)
+{
+    stage = OVER;
+    enum abi_outcome outcome = succeeded ? abi_detect(&abi) : ABI_SERIAL_STUB;
+    if (outcome != ABI_KNOWN) {
+        if (outcome == ABI_UNKNOWN && check_in.seat == 0)
+            say("nothing is capped: this MPI is neither Open MPI nor of the MPICH family");
+        withdraw();
+        return;
+    }
+
+    int rank;
+    abi.Comm_rank(abi.world, &rank);
+    abi.Comm_size(abi.world, &launch.world_size);
+    if (settle_on_board(rank, launch.world_size) < 0) {
+        if (rank == 0)
+            say("nothing is capped: %s", trouble.text);
+        return;
+    }
+    node_form(&node, &abi, check_in.board, check_in.seat);
+    hook_finalize();
+    process = getpid();
+    stage = RUNNING;
+    launch.leader = node_leader(&node);
+    /* The leader keeps the board's file open, since tools outside the job find it that way. */
+    if (launch.leader == check_in.seat)
+        lead();
+    else
+        close(check_in.file);
+    slots_open(&check_in.board->seats[check_in.seat]);
+}
+
+/* With another tool in the chain these calls nest. We act on the first entry and the first return. */
+static int init(const char *symbol, int *argc, char ***argv, int required, int *provided)
+{
+    int (*next)(int *, char ***, int, int *) = next_target(symbol);
+    int cause = errno;
+    if (stage == IDLE)
+        before_init();
+    errno = cause;
+    int result = next(argc, argv, required, provided);
+    cause = errno;
+    if (stage == STARTING)
+        after_init(result == 0);
+    errno = cause;
+    return result;
+}
+
+static int finalize(const char *symbol)
+{
+    int (*next)(void) = next_target(symbol);
+    /* Waiting for the other ranks here is time in MPI like any other. */
+    bool timed = timing_start(CALL_BLOCKS);
+    int result = next();
+    int cause = errno;
+    if (timed)
+        timing_stop();
+    if (is_running()) {
+        stage = OVER;
+        slots_close();
+        helper_join();
+    }
+    errno = cause;
+    return result;
+}
+
+#define START_AND_END(prefix)                                                                      \
+    EXPORTED int prefix##Init(int *argc, char ***argv)                                             \
+    {                                                                                              \
+        return init(__func__, argc, argv, 0, NULL);                                                \
+    }                                                                                              \
+    EXPORTED int prefix##Init_thread(int *argc, char ***argv, int required, int *provided)         \
+    {                                                                                              \
+        return init(__func__, argc, argv, required, provided);                                     \
+    }                                                                                              \
+    EXPORTED int prefix##Finalize(void)                                                            \
+    {                                                                                              \
+        return finalize(__func__);                                                                 \
+    }
+
+START_AND_END(MPI_)
+START_AND_END(PMPI_)
