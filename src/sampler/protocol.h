@@ -6,6 +6,8 @@
  *                            <-   sampler_ready; after a failure, nothing more
  *     sampler_read           ->
  *                            <-   sampler_reading; and so on, until the client hangs up
+ *
+ * A sampler that cannot go on may send a sampler_ready with the failure in place of a reading.
  */
 #pragma once
 
@@ -50,3 +52,6 @@ struct sampler_reading {
     uint32_t sequence; /* of the read that it answers */
     double rates[MAX_SOCKETS][COUNTER_COUNT];
 };
+
+/* Makes every rate NaN. */
+void sampler_reading_clear(struct sampler_reading *reading);
