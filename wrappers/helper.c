@@ -26,7 +26,7 @@ static void *help(void *unused)
     pthread_setname_np(pthread_self(), "pcap-mpi");
     void *library = dlopen(installation_companion(RUNTIME_FILE).text, RTLD_NOW | RTLD_LOCAL);
     const struct runtime *runtime = library ? dlsym(library, RUNTIME_SYMBOL) : NULL;
-    if (!runtime && helper.launch->speaks)
+    if (!runtime && helper.launch->first_rank == 0)
         say("nothing is capped: %s", dlerror());
 
     struct run *run = runtime ? runtime->run(helper.launch) : NULL;

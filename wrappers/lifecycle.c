@@ -92,8 +92,10 @@ static void lead(void)
     launch.rank_count = node.rank_count;
     launch.ranks = node.ranks;
     launch.board = check_in.board;
+    launch.first_rank = launch.world_size;
     for (int r = 0; r < node.rank_count; r++)
-        launch.speaks |= node.ranks[r].world_rank == 0;
+        if (node.ranks[r].world_rank < launch.first_rank)
+            launch.first_rank = node.ranks[r].world_rank;
     if (helper_start(&launch, &trouble) < 0)
         say("nothing is capped: %s", trouble.text);
 }
@@ -130,7 +132,8 @@ static void after_init(bool succeeded)
     slots_open(&check_in.board->seats[check_in.seat]);
 }
 
-/* With another tool in the chain these calls nest. We act on the first entry and the first return. */
+/* With another tool in the chain these calls nest. We act on the first entry and the first return.
+ */
 static int init(const char *symbol, int *argc, char ***argv, int required, int *provided)
 {
     int (*next)(int *, char ***, int, int *) = next_target(symbol);

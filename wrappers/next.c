@@ -21,7 +21,8 @@ static int name_object(struct dl_phdr_info *object, size_t size, void *argument)
     struct walk *walk = argument;
     if (!walk->past_us) {
         for (int i = 0; i < object->dlpi_phnum; i++)
-            walk->past_us |= object->dlpi_addr + object->dlpi_phdr[i].p_vaddr == (uintptr_t)_DYNAMIC;
+            walk->past_us |=
+                object->dlpi_addr + object->dlpi_phdr[i].p_vaddr == (uintptr_t)_DYNAMIC;
         return 0;
     }
     if (walk->position++ < walk->wanted)

@@ -99,6 +99,20 @@ int file_replace(const char *path, const void *bytes, size_t size, struct error 
     return 0;
 }
 
+void file_list(const char *directory, const char *pattern, glob_t *paths)
+{
+    /* A user's directory may have a * or a [ in its name. */
+    char literal[2 * PATH_MAX];
+    size_t length = 0;
+    for (; *directory && length + 2 < sizeof literal; directory++) {
+        if (strchr("*?[\\", *directory))
+            literal[length++] = '\\';
+        literal[length++] = *directory;
+    }
+    *paths = (glob_t){0};
+    glob(path_format("%.*s/%s", (int)length, literal, pattern).text, 0, NULL, paths);
+}
+
 int file_make_directories(const char *path, struct error *error)
 {
     if (mkdir(path, 0777) == 0 || errno == EEXIST)

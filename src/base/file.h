@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <glob.h>
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -23,6 +24,9 @@ int file_write_number(const char *path, uint64_t number);
 
 /* Writes a whole file, so that readers see either the old content or the new. */
 int file_replace(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* The sorted paths in `directory` whose names match `pattern`; to be freed with globfree. */
+void file_list(const char *directory, const char *pattern, glob_t *paths);
 
 /* Like mkdir -p. */
 int file_make_directories(const char *path, struct error *error);

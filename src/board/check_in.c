@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <linux/futex.h>
 #include <stddef.h>
 #include <sys/mman.h>
@@ -179,9 +178,7 @@ void check_in_leave(struct check_in *check_in)
 void check_in_sweep(void)
 {
     glob_t boards;
-    if (glob(path_format(BOARD_DIRECTORY "/" BOARD_PREFIX "%u-*", geteuid()).text, GLOB_NOSORT,
-             NULL, &boards) != 0)
-        return;
+    file_list(BOARD_DIRECTORY, path_format(BOARD_PREFIX "%u-*", geteuid()).text, &boards);
     for (size_t i = 0; i < boards.gl_pathc; i++) {
         int file = open(boards.gl_pathv[i], O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         if (file < 0)

@@ -42,7 +42,8 @@ void board_reader_destroy(struct board_reader *reader)
     free(reader);
 }
 
-/* Adds one thread's counts to `activity`. Returns its share of time in MPI, or -1 if it used none. */
+/* Adds one thread's counts to `activity`. Returns its share of time in MPI, or -1 if it used none.
+ */
 static double look_at_slot(const struct slot *slot, struct glimpse *last, uint64_t now,
                            double window, struct activity *activity)
 {

@@ -8,9 +8,15 @@
 #include <stdio.h>
 #include <string.h>
 
+extern const struct command doctor_command;
+extern const struct command simulate_command;
+extern const struct command restore_command;
 extern const struct command settings_command;
 
 static const struct command *const commands[] = {
+    &doctor_command,
+    &simulate_command,
+    &restore_command,
     &settings_command,
 };
 

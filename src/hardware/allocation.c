@@ -9,7 +9,8 @@
 static bool read_cpuset(const char *group, const char *child, struct cpus *cpus)
 {
     char list[8192];
-    return file_read_text(path_format("%s/%scpuset.cpus", group, child).text, list, sizeof list) == 0 &&
+    return file_read_text(path_format("%s/%scpuset.cpus", group, child).text, list, sizeof list) ==
+               0 &&
            cpus_parse(list, cpus) == 0 && cpus_count(cpus) > 0;
 }
 
@@ -17,7 +18,8 @@ static bool read_cpuset(const char *group, const char *child, struct cpus *cpus)
 static bool find_job_group(const char *root, pid_t process, struct path *group)
 {
     char lines[8192];
-    if (file_read_text(path_format("%s/proc/%d/cgroup", root, process).text, lines, sizeof lines) < 0)
+    if (file_read_text(path_format("%s/proc/%d/cgroup", root, process).text, lines, sizeof lines) <
+        0)
         return false;
     char *version_1 = strstr(lines, ":cpuset:"), *version_2 = strstr(lines, "0::");
     char *name = version_1 ? version_1 + strlen(":cpuset:") : version_2 ? version_2 + 3 : NULL;

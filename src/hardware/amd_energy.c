@@ -2,7 +2,6 @@
 #include "hardware/meter.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,8 +15,8 @@ static void find_channel(struct device *device, const char *directory)
 {
     char label[32];
     snprintf(label, sizeof label, "Esocket%d", device->package);
-    glob_t labels = {0};
-    glob(path_format("%s/energy*_label", directory).text, GLOB_NOSORT, NULL, &labels);
+    glob_t labels;
+    file_list(directory, "energy*_label", &labels);
     for (size_t i = 0; i < labels.gl_pathc && !device->zone_count; i++) {
         const char *path = labels.gl_pathv[i];
         if (reads(path, label))
@@ -29,14 +28,15 @@ static void find_channel(struct device *device, const char *directory)
 
 static int locate(struct device *device, const char *sysroot, struct error *error)
 {
-    glob_t monitors = {0};
-    glob(path_format("%s/sys/class/hwmon/hwmon*", sysroot).text, GLOB_NOSORT, NULL, &monitors);
+    glob_t monitors;
+    file_list(path_format("%s/sys/class/hwmon", sysroot).text, "hwmon*", &monitors);
     for (size_t i = 0; i < monitors.gl_pathc && !device->zone_count; i++)
         if (reads(path_format("%s/name", monitors.gl_pathv[i]).text, "amd_energy"))
             find_channel(device, monitors.gl_pathv[i]);
     globfree(&monitors);
     errno = ENOENT;
-    return device->zone_count ? 0 : error_set(error, "amd_energy has no socket %d", device->package);
+    return device->zone_count ? 0
+                              : error_set(error, "amd_energy has no socket %d", device->package);
 }
 
 static int read_energy(const struct path *zone, struct energy_count *count, struct error *error)

@@ -78,7 +78,8 @@ struct cap_state cap_state_lowered(const struct cap_state *found, double watts)
     const double share = watts / cap_state_watts(found);
     for (int z = 0; z < found->zone_count && share < 1; z++) {
         /* In whole milliwatts, which is all that HSMP can hold. */
-        uint64_t limit_uw = 1000 * (uint64_t)llround(share * (double)found->zones[z].limit_uw / 1e3);
+        uint64_t limit_uw =
+            1000 * (uint64_t)llround(share * (double)found->zones[z].limit_uw / 1e3);
         if (limit_uw < found->zones[z].limit_uw)
             lowered.zones[z].limit_uw = limit_uw;
         lowered.zones[z].enabled = true;

@@ -31,7 +31,8 @@ static int send_message(const struct device *device, int socket, enum hsmp_messa
     } while (result < 0 && device_retry(&attempt));
     close(file);
     if (result < 0)
-        return error_errno(error, "%s refuses HSMP message %d for socket %d", path, message, socket);
+        return error_errno(error, "%s refuses HSMP message %d for socket %d", path, message,
+                           socket);
     *word = request.words[0];
     return 0;
 }

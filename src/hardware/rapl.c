@@ -3,7 +3,6 @@
 #include "hardware/meter.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,8 +20,8 @@ static bool is_zone_of(const char *directory, int package)
 /* A zone's number says nothing about its socket; only its name does. */
 static int locate_zones(struct device *device, const char *sysroot, struct error *error)
 {
-    glob_t zones = {0};
-    glob(path_format("%s/sys/class/powercap/intel-rapl:*", sysroot).text, 0, NULL, &zones);
+    glob_t zones;
+    file_list(path_format("%s/sys/class/powercap", sysroot).text, "intel-rapl:*", &zones);
     int count = 0;
     for (size_t i = 0; i < zones.gl_pathc; i++)
         if (is_zone_of(zones.gl_pathv[i], device->package) && count++ < MAX_ZONES)
@@ -52,7 +51,8 @@ static int find_limit(const struct path *zone, char attribute[32], struct error 
 static int locate_limits(struct device *device, const char *sysroot, struct error *error)
 {
     char limit[32];
-    return locate_zones(device, sysroot, error) < 0 ? -1 : find_limit(&device->zones[0], limit, error);
+    return locate_zones(device, sysroot, error) < 0 ? -1
+                                                    : find_limit(&device->zones[0], limit, error);
 }
 
 static int check_writable(const struct device *device, struct error *error)
@@ -105,6 +105,7 @@ static int read_energy(const struct path *zone, struct energy_count *count, stru
     return device_read(zone, "max_energy_range_uj", &count->range, error);
 }
 
-const struct cap_backend rapl_caps = {"rapl", locate_limits, NULL, check_writable, read_cap, write_cap};
+const struct cap_backend rapl_caps = {"rapl",         locate_limits, NULL,
+                                      check_writable, read_cap,      write_cap};
 
 const struct meter_backend rapl_meter = {"rapl", locate_zones, .read_energy = read_energy};

@@ -18,7 +18,8 @@ int topology_load(struct topology *topology, const char *sysroot, char *const en
     const double deadline = clock_now() + patience_s;
     int result = 0;
     if (companion_receive(connection, error, sizeof *error, deadline) < 0 ||
-        (!error->text[0] && companion_receive(connection, topology, sizeof *topology, deadline) < 0))
+        (!error->text[0] &&
+         companion_receive(connection, topology, sizeof *topology, deadline) < 0))
         result = error_errno(error, "hwloc gave no answer");
     else if (error->text[0])
         result = -1;

@@ -103,7 +103,8 @@ int main(int argc, char **argv)
     static struct error error;
     const char *sysroot = argc > 1 ? argv[1] : "";
     topology.simulated = access(path_format("%s" SIMULATION_MARK, sysroot).text, F_OK) == 0;
-    bool found = discover(&machine, sysroot, &error) == 0 && describe(machine, &topology, &error) == 0;
+    bool found =
+        discover(&machine, sysroot, &error) == 0 && describe(machine, &topology, &error) == 0;
     companion_send(COMPANION_CONNECTION, &error, sizeof error);
     return found && companion_send(COMPANION_CONNECTION, &topology, sizeof topology) == 0 ? 0 : 1;
 }

@@ -52,7 +52,8 @@ static int ask(struct keeper *keeper, const struct keeper_request *request, doub
     if (companion_send(keeper->connection, request, sizeof *request) < 0 ||
         companion_receive(keeper->connection, &reply, sizeof reply, clock_now() + patience_s) < 0) {
         keeper->out_of_step = errno == ETIMEDOUT;
-        return error_set(error, keeper->out_of_step ? "the keeper does not answer" : "the keeper died");
+        return error_set(error,
+                         keeper->out_of_step ? "the keeper does not answer" : "the keeper died");
     }
     if (reply.failure.text[0])
         return error_set(error, "%s", reply.failure.text);
@@ -100,7 +101,8 @@ int keeper_recover(struct keeper *keeper, struct error *error)
 int keeper_acquire(struct keeper *keeper, const struct cap *cap, double floor_share,
                    double *found_w, struct error *error)
 {
-    struct keeper_request request = {KEEPER_ACQUIRE, cap->device.package, .floor_share = floor_share};
+    struct keeper_request request = {KEEPER_ACQUIRE, cap->device.package,
+                                     .floor_share = floor_share};
     snprintf(request.backend, sizeof request.backend, "%s", cap->backend->name);
     return ask(keeper, &request, found_w, error);
 }
@@ -108,10 +110,12 @@ int keeper_acquire(struct keeper *keeper, const struct cap *cap, double floor_sh
 int keeper_set(struct keeper *keeper, int package, double watts, double *held_w,
                struct error *error)
 {
-    return ask(keeper, &(struct keeper_request){KEEPER_SET, package, .watts = watts}, held_w, error);
+    return ask(keeper, &(struct keeper_request){KEEPER_SET, package, .watts = watts}, held_w,
+               error);
 }
 
 int keeper_release(struct keeper *keeper, int package, struct error *error)
 {
-    return ask(keeper, &(struct keeper_request){.verb = KEEPER_RELEASE, .package = package}, NULL, error);
+    return ask(keeper, &(struct keeper_request){.verb = KEEPER_RELEASE, .package = package}, NULL,
+               error);
 }

@@ -1,6 +1,5 @@
 #include "keeper/journal.h"
 
-#include <glob.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,9 +15,9 @@ static json_t *pack_state(const struct cap_state *state)
 {
     json_t *zones = json_array();
     for (int z = 0; z < state->zone_count; z++)
-        json_array_append_new(zones, json_pack("{sI sb}", "limit_uw",
-                                               (json_int_t)state->zones[z].limit_uw, "enabled",
-                                               state->zones[z].enabled));
+        json_array_append_new(zones,
+                              json_pack("{sI sb}", "limit_uw", (json_int_t)state->zones[z].limit_uw,
+                                        "enabled", state->zones[z].enabled));
     if (json_array_size(zones) == (size_t)state->zone_count)
         return zones;
     json_decref(zones);
@@ -28,9 +27,9 @@ static json_t *pack_state(const struct cap_state *state)
 int journal_save(const struct journal *journal, const char *path, struct error *error)
 {
     char text[1024];
-    json_t *root = json_pack("{si ss so so}", "format", JOURNAL_FORMAT, "backend", journal->backend,
-                             "found", pack_state(&journal->found), "held",
-                             pack_state(&journal->held));
+    json_t *root =
+        json_pack("{si ss so so}", "format", JOURNAL_FORMAT, "backend", journal->backend, "found",
+                  pack_state(&journal->found), "held", pack_state(&journal->held));
     size_t size = json_dumpb(root, text, sizeof text, 0);
     json_decref(root);
     if (size == 0 || size > sizeof text)
@@ -47,7 +46,8 @@ static bool unpack_state(json_t *zones, struct cap_state *state)
         json_int_t limit_uw;
         int enabled;
         if (json_unpack(json_array_get(zones, z), "{sI sb}", "limit_uw", &limit_uw, "enabled",
-                        &enabled) < 0 || limit_uw < 0)
+                        &enabled) < 0 ||
+            limit_uw < 0)
             return false;
         state->zones[z].limit_uw = limit_uw;
         state->zones[z].enabled = enabled;
@@ -71,14 +71,16 @@ int journal_load(struct journal *journal, const char *path, struct error *error)
         snprintf(journal->backend, sizeof journal->backend, "%s", backend);
     json_decref(root);
     return whole ? 0
-                 : error_set(error, "%s is damaged or from a later release; set that socket's cap "
-                                    "by hand, then remove the file", path);
+                 : error_set(error,
+                             "%s is damaged or from a later release; set that socket's cap "
+                             "by hand, then remove the file",
+                             path);
 }
 
 int journal_list(const char *sysroot, int packages[MAX_SOCKETS])
 {
-    glob_t journals = {0};
-    glob(path_format("%s" JOURNAL_DIRECTORY "/socket-*.json", sysroot).text, 0, NULL, &journals);
+    glob_t journals;
+    file_list(path_format("%s" JOURNAL_DIRECTORY, sysroot).text, "socket-*.json", &journals);
     int count = 0;
     for (size_t i = 0; i < journals.gl_pathc && count < MAX_SOCKETS; i++)
         count += sscanf(basename(journals.gl_pathv[i]), "socket-%d", &packages[count]) == 1;

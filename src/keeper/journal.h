@@ -6,6 +6,9 @@
 /* Under the sysroot. */
 #define JOURNAL_DIRECTORY "/run/pcap-mpi"
 
+/* Whoever shares that directory's group must be able to finish a dead keeper's work. */
+#define JOURNAL_UMASK 0007
+
 struct journal {
     char backend[16];
     struct cap_state found;

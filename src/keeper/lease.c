@@ -192,8 +192,8 @@ int lease_set(struct lease *lease, double watts, struct error *error)
         return error_set(error, "someone else set the cap of socket %d to %g W", package,
                          cap_state_watts(&now));
 
-    struct cap_state wanted = cap_state_lowered(&lease->journal.found,
-                                                watts < lease->floor_w ? lease->floor_w : watts);
+    struct cap_state wanted =
+        cap_state_lowered(&lease->journal.found, watts < lease->floor_w ? lease->floor_w : watts);
     if (cap_state_equal(&wanted, &now))
         return 0;
     if (write_journal(lease, (struct cap_state){0}, error) < 0)

@@ -1,6 +1,7 @@
 /* pcap-mpi-keeper SYSROOT PID: writes caps for one client, and puts them back however it ends. */
 #include "base/clock.h"
 #include "base/companion.h"
+#include "keeper/journal.h"
 #include "keeper/session.h"
 
 #include <errno.h>
@@ -59,8 +60,7 @@ int main(int argc, char **argv)
         say("the keeper is started by the library, not by hand");
         return 2;
     }
-    /* Whoever shares the journal directory's group must be able to finish our work. */
-    umask(S_IRWXO);
+    umask(JOURNAL_UMASK);
     struct session session = {.sysroot = argv[1]};
     serve(&session, atoi(argv[2]));
     session_end(&session);

@@ -14,7 +14,8 @@ static int recover(const struct session *session, struct error *error)
         double found_w;
         struct error failure;
         if (lease_recover(session->sysroot, packages[i], &found_w, &failure) == RESTORE_FAILED)
-            result = error_set(error, "cannot put back a cap that a dead job left: %s", failure.text);
+            result =
+                error_set(error, "cannot put back a cap that a dead job left: %s", failure.text);
     }
     return result;
 }

@@ -1,4 +1,5 @@
-/* The boundary between the preloaded library and the runtime that a leader's helper thread loads. */
+/* The boundary between the preloaded library and the runtime that a leader's helper thread loads.
+ */
 #pragma once
 
 #include "base/cpus.h"
@@ -18,8 +19,8 @@ struct launch {
     char job[JOB_NAME_SIZE]; /* the same on all nodes, and fit for a file name */
     int world_size;
     int rank_count;
-    int leader;              /* an index into ranks */
-    bool speaks; /* whether this node has rank 0, and so tells the user what befalls all nodes */
+    int leader;     /* an index into ranks */
+    int first_rank; /* in the world. The node with rank 0 tells the user what befalls all nodes. */
     const struct node_rank *ranks; /* in the order of the board's seats */
     struct board *board;
     char **environment;

@@ -1,0 +1,147 @@
+#include "cli/command.h"
+
+#include "base/file.h"
+#include "base/preload.h"
+#include "sim/node.h"
+#include "sim/sweep.h"
+#include "sim/workloads.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OPTION_WORKLOAD = 256, OPTION_SEED, OPTION_TRUTH, OPTION_SWEEP };
+
+struct request {
+    struct sim_options options;
+    const char *truth_path;
+    long sweep_rows;
+    char **command;
+};
+
+static void refuse_workload(const struct argp_state *state, const char *name)
+{
+    struct error known = {""};
+    for (const struct named_workload *entry = named_workloads; entry->name; entry++)
+        error_set(&known, "%s %s", known.text, entry->name);
+    argp_error(state, "there is no workload '%s'; there are:%s", name, known.text);
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    struct request *request = state->input;
+    switch (key) {
+    case OPTION_WORKLOAD:
+        request->options.workload = workload_find(value);
+        if (!request->options.workload)
+            refuse_workload(state, value);
+        return 0;
+    case OPTION_SEED:
+        request->options.seed = command_integer(state, "--seed", value, 0, LONG_MAX);
+        return 0;
+    case OPTION_TRUTH:
+        request->truth_path = value;
+        return 0;
+    case OPTION_SWEEP:
+        request->sweep_rows = command_integer(state, "--sweep", value, 1, 100000000);
+        return 0;
+    case ARGP_KEY_ARGS:
+        request->command = state->argv + state->next;
+        return 0;
+    case ARGP_KEY_END:
+        if (!request->command == !request->sweep_rows)
+            argp_error(state, "give a command, such as '-- mpirun -n 2 ./app', or else --sweep");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static pid_t launch(char **command, const char *sysroot, const sigset_t *mask)
+{
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+    /* Without us there is no node, and a rank that we had stopped would never go on. */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    setenv("PCAP_MPI_SYSROOT", sysroot, true);
+    preload_library(command);
+    execvp(command[0], command);
+    say("cannot run %s: %m", command[0]);
+    _exit(127);
+}
+
+/* Returns the command's exit status, as a shell would give it. */
+static int host(struct sim_node *node, char **command)
+{
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    static const int handled[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < sizeof handled / sizeof *handled; i++)
+        sigaddset(&signals, handled[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    int news = signalfd(-1, &signals, SFD_CLOEXEC), status;
+    pid_t child = news < 0 ? -1 : launch(command, sim_node_sysroot(node), &before);
+    if (child < 0) {
+        say("cannot run %s: %m", command[0]);
+        return STATUS_FAILED;
+    }
+    prctl(PR_SET_TIMERSLACK, 1);
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        struct signalfd_siginfo caught;
+        sim_node_run(node, news);
+        /* The terminal has sent its signals to the command already. */
+        if (read(news, &caught, sizeof caught) > 0 && caught.ssi_signo != SIGCHLD &&
+            caught.ssi_code != SI_KERNEL)
+            kill(child, (int)caught.ssi_signo);
+    }
+    close(news);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static int simulate(const struct request *request)
+{
+    struct error error;
+    struct sim_node *node = sim_node_create(&request->options, &error);
+    if (!node)
+        return command_fail(&error);
+    int status = host(node, request->command);
+    struct path truth =
+        path_format("{\"simulated\": true, \"energy_j\": %.3f}\n", sim_node_job_energy(node));
+    sim_node_destroy(node);
+    if (request->truth_path &&
+        file_replace(request->truth_path, truth.text, strlen(truth.text), &error) < 0)
+        return command_fail(&error);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct argp_option options[] = {
+        {"workload", OPTION_WORKLOAD, "NAME",
+         .doc = "Take the program for this published code, such as bt or sp, instead of judging "
+                "it by the memory that it touches"},
+        {"seed", OPTION_SEED, "N", .doc = "Seed the noise (default: 1)"},
+        {"truth", OPTION_TRUTH, "FILE", .doc = "Write the job's true energy there, as JSON"},
+        {"sweep", OPTION_SWEEP, "ROWS", .doc = "Run nothing; print simulated training data"},
+        {0},
+    };
+    static const struct argp parser = {
+        options, parse_option, "-- COMMAND...\n--sweep ROWS",
+        .doc = "Run an MPI job under the library, on a simulated two-socket EPYC 7702 whose caps "
+               "really slow the ranks. It needs no privileges."};
+    struct request request = {.options.seed = 1};
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &request);
+    if (request.command)
+        return simulate(&request);
+    sweep_write(stdout, request.sweep_rows, request.options.seed);
+    return 0;
+}
+
+const struct command simulate_command = {"simulate", "run a real job on a simulated node", run};

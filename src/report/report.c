@@ -1,0 +1,102 @@
+#include "report/report.h"
+
+#include "base/file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *report_load(const char *path, struct error *error)
+{
+    json_error_t syntax;
+    json_t *report = json_load_file(path, 0, &syntax);
+    if (!report)
+        error_set(error, "cannot read %s: %s", path, syntax.text);
+    else if (json_measurement(report, "format") != REPORT_FORMAT ||
+             !json_array_size(json_object_get(report, "nodes")))
+        error_set(error, "%s is not a report of format %d", path, REPORT_FORMAT);
+    else
+        return report;
+    json_decref(report);
+    return NULL;
+}
+
+int report_save(const json_t *report, const char *path, struct error *error)
+{
+    char *text = json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
+    if (!text)
+        return error_set(error, "cannot write %s: out of memory", path);
+    size_t length = strlen(text);
+    text[length] = '\n';
+    int result = file_replace(path, text, length + 1, error);
+    free(text);
+    return result;
+}
+
+static double first_rank(const json_t *node)
+{
+    return json_measurement(node, "first_rank");
+}
+
+bool report_lacks(const json_t *report, const json_t *part)
+{
+    const json_t *newcomer = json_array_get(json_object_get(part, "nodes"), 0), *node;
+    size_t i;
+    json_array_foreach (json_object_get(report, "nodes"), i, node)
+        if (first_rank(node) == first_rank(newcomer))
+            return false;
+    return strcmp(json_text_at(report, "job"), json_text_at(part, "job")) == 0 &&
+           json_measurement(report, "ranks_seen") + json_measurement(part, "ranks_seen") <=
+               json_measurement(report, "ranks");
+}
+
+void report_add(json_t *report, const json_t *part)
+{
+    json_array_extend(json_object_get(report, "nodes"), json_object_get(part, "nodes"));
+}
+
+static int by_first_rank(const void *a, const void *b)
+{
+    double difference = first_rank(*(json_t *const *)a) - first_rank(*(json_t *const *)b);
+    return (difference > 0) - (difference < 0);
+}
+
+static void sort_nodes(json_t *nodes)
+{
+    const size_t count = json_array_size(nodes);
+    void **order = calloc(count, sizeof *order);
+    if (!order)
+        return;
+    for (size_t i = 0; i < count; i++)
+        order[i] = json_incref(json_array_get(nodes, i));
+    qsort(order, count, sizeof *order, by_first_rank);
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(nodes, i, order[i]);
+    free(order);
+}
+
+void report_total(json_t *report)
+{
+    json_t *nodes = json_object_get(report, "nodes"), *node;
+    sort_nodes(nodes);
+    double ranks = 0, elapsed_s = 0, energy_j = 0, waiting_ranks = 0;
+    bool simulated = false;
+    size_t i;
+    json_array_foreach (nodes, i, node) {
+        ranks += json_measurement(node, "ranks");
+        elapsed_s = fmax(elapsed_s, json_measurement(node, "elapsed_s"));
+        energy_j += json_measurement(node, "energy_j");
+        waiting_ranks += json_measurement(node, "mpi_share") * json_measurement(node, "ranks");
+        simulated |= json_is_true(json_object_get(node, "simulated"));
+    }
+    json_object_set_new(report, "ranks_seen", json_integer(llround(ranks)));
+    json_object_set_new(report, "elapsed_s", json_measured(elapsed_s));
+    json_object_set_new(report, "energy_j", json_measured(energy_j));
+    json_object_set_new(report, "mpi_share", json_measured(waiting_ranks / ranks));
+    json_object_set_new(report, "simulated", json_boolean(simulated));
+
+    /* Last, so that whoever opens the file sees the job's figures first. */
+    json_incref(nodes);
+    json_object_del(report, "nodes");
+    json_object_set_new(report, "nodes", nodes);
+}

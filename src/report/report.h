@@ -1,0 +1,19 @@
+/* A job's report. A node's part is a whole report that happens to hold one node. */
+#pragma once
+
+#include "base/error.h"
+#include "report/json.h"
+
+#include <stdbool.h>
+
+json_t *report_load(const char *path, struct error *error);
+int report_save(const json_t *report, const char *path, struct error *error);
+
+/* Whether `part` holds nodes of the same run that `report` lacks. */
+bool report_lacks(const json_t *report, const json_t *part);
+
+/* Adds the nodes of `part`; report_total must follow. */
+void report_add(json_t *report, const json_t *part);
+
+/* Orders the nodes by rank, and works out the job's figures from theirs. */
+void report_total(json_t *report);

@@ -1,0 +1,98 @@
+#include "report/summary.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static const char *simulated_mark(const json_t *report)
+{
+    return json_is_true(json_object_get(report, "simulated")) ? " (simulated)" : "";
+}
+
+/* The node with rank 0 has said its warning already; the others kept theirs for now. */
+static bool print_warning(const json_t *nodes)
+{
+    const json_t *first = json_array_get(nodes, 0), *example = NULL, *node;
+    const char *said =
+        json_measurement(first, "first_rank") == 0 ? json_text_at(first, "warning") : "";
+    size_t i, count = 0;
+    json_array_foreach (nodes, i, node) {
+        const char *warning = json_text_at(node, "warning");
+        if (*warning && strcmp(warning, said) != 0 && count++ == 0)
+            example = node;
+    }
+    if (count > 1)
+        say("%s: %s (%zu nodes have warnings)", json_text_at(example, "host"),
+            json_text_at(example, "warning"), count);
+    else if (count == 1)
+        say("%s: %s", json_text_at(example, "host"), json_text_at(example, "warning"));
+    return *said || count > 0;
+}
+
+static void print_totals(const json_t *report, double node_count)
+{
+    const double ranks = json_measurement(report, "ranks");
+    const double seen = json_measurement(report, "ranks_seen");
+    const double energy_j = json_measurement(report, "energy_j");
+    const double elapsed_s = json_measurement(report, "elapsed_s");
+    char some[32] = "", energy[64] = "energy not measured";
+    if (seen < ranks)
+        snprintf(some, sizeof some, "%.0f of ", seen);
+    if (isfinite(energy_j)) {
+        bool large = energy_j >= 3.6e6;
+        snprintf(energy, sizeof energy, "%.2f %s in the sockets at %.0f W",
+                 energy_j / (large ? 3.6e6 : 1e3), large ? "kWh" : "kJ", energy_j / elapsed_s);
+    }
+    say("%s%.0f rank%s on %.0f node%s, %.1f s, %.0f%% of it in MPI, %s%s", some, ranks,
+        plural(ranks), node_count, plural(node_count), elapsed_s,
+        100 * json_measurement(report, "mpi_share"), energy, simulated_mark(report));
+}
+
+static void print_caps(const json_t *report, const json_t *nodes)
+{
+    int sockets = 0, capped = 0;
+    double mean_w = 0, found_w = 0;
+    const char *why_not = NULL;
+    const json_t *node, *socket;
+    size_t i, j;
+    json_array_foreach (nodes, i, node) {
+        json_array_foreach (json_object_get(node, "sockets"), j, socket) {
+            sockets++;
+            if (json_is_true(json_object_get(socket, "capped"))) {
+                capped++;
+                mean_w += json_measurement(socket, "mean_cap_w");
+                found_w += json_measurement(socket, "found_cap_w");
+            } else if (!why_not && json_measurement(socket, "ranks") > 0 &&
+                       !*json_text_at(node, "warning")) {
+                why_not = json_text_at(socket, "reason");
+            }
+        }
+    }
+    const char *policy = json_text_at(report, "policy");
+    if (capped)
+        say("policy %s capped %d of %d socket%s, to %.0f W on average from %.0f W%s", policy,
+            capped, sockets, plural(sockets), mean_w / capped, found_w / capped,
+            simulated_mark(report));
+    else if (why_not)
+        say("policy %s capped nothing: %s", policy, why_not);
+}
+
+void summary_print(const json_t *report, const char *path)
+{
+    const json_t *nodes = json_object_get(report, "nodes");
+    /* Where we could neither cap nor measure, the warning is all that is worth the user's time. */
+    if (print_warning(nodes) && !json_is_string(json_object_get(json_array_get(nodes, 0), "meter")))
+        return;
+    print_totals(report, (double)json_array_size(nodes));
+    print_caps(report, nodes);
+    if (path)
+        say("report: %s", path);
+}

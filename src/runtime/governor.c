@@ -1,0 +1,229 @@
+#include "runtime/governor.h"
+
+#include "keeper/journal.h"
+
+#include <math.h>
+
+static const char not_capped[] = "nothing is capped";
+
+static struct throttle *end_of(struct governor *governor)
+{
+    return governor->throttles + governor->job->topology.socket_count;
+}
+
+static int need_keeper(struct governor *governor, struct error *error)
+{
+    if (!governor->keeper)
+        governor->keeper = keeper_create(governor->job->settings.sysroot.text,
+                                         governor->job->launch->environment, error);
+    return governor->keeper ? 0 : -1;
+}
+
+static void dismiss_keeper(struct governor *governor)
+{
+    keeper_destroy(governor->keeper);
+    governor->keeper = NULL;
+}
+
+/* Whatever the policy: a leftover cap would slow this job, and pass for the node's own. */
+static void clear_leftovers(struct governor *governor)
+{
+    int packages[MAX_SOCKETS];
+    struct error error;
+    if (journal_list(governor->job->settings.sysroot.text, packages) > 0 &&
+        (need_keeper(governor, &error) < 0 || keeper_recover(governor->keeper, &error) < 0))
+        job_warn(governor->job, "this job may run slowly", error.text);
+}
+
+static int open_model(struct governor *governor, struct error *error)
+{
+    const struct job *job = governor->job;
+    const char *path = job->settings.model.text;
+    if (job->settings.policy != POLICY_PREDICT)
+        return 0;
+    struct path resolved = !path[0] || path[0] == '/'
+                               ? job->settings.model
+                               : path_format("%s/%s", job->launch->directory.text, path);
+    governor->model = cap_model_open(resolved.text, &job->topology, MODEL_MUST_FIT, error);
+    return governor->model ? 0 : -1;
+}
+
+static void only_monitor(struct governor *governor, const char *reason)
+{
+    for (struct throttle *throttle = governor->throttles; throttle < end_of(governor); throttle++)
+        if (throttle->readable)
+            error_set(&throttle->reason, "%s", reason);
+    governor->policy = NULL;
+    dismiss_keeper(governor);
+}
+
+void governor_open(struct governor *governor, struct job *job, const char *objection)
+{
+    governor->job = job;
+    governor->policy = policy_find(job->settings.policy);
+    tenancy_open(&governor->tenancy, job);
+    clear_leftovers(governor);
+    bool any_cap = false;
+    for (int s = 0; s < job->topology.socket_count; s++)
+        any_cap |= throttle_open(&governor->throttles[s], job, s) == 0;
+
+    struct error error;
+    if (!objection && governor->policy && !any_cap)
+        objection = governor->throttles[0].reason.text;
+    if (!objection && governor->policy &&
+        (need_keeper(governor, &error) < 0 || open_model(governor, &error) < 0 ||
+         tenancy_watch_neighbours(&governor->tenancy, job, &error) < 0))
+        objection = error.text;
+
+    if (objection)
+        job_warn(job, not_capped, objection);
+    if (objection || !governor->policy)
+        only_monitor(governor,
+                     objection ? objection : "it only watches; set PCAP_MPI_POLICY to cap");
+    else
+        governor_take_sockets(governor);
+}
+
+static void stop_policy(struct governor *governor)
+{
+    if (governor->state)
+        governor->policy->destroy(governor->state);
+    governor->state = NULL;
+}
+
+void governor_close(struct governor *governor)
+{
+    stop_policy(governor);
+    cap_model_close(governor->model);
+    tenancy_close(&governor->tenancy);
+    for (int s = 0; s < MAX_SOCKETS; s++)
+        throttle_close(&governor->throttles[s]);
+}
+
+static int lease(struct governor *governor, int socket)
+{
+    struct throttle *throttle = &governor->throttles[socket];
+    if (!throttle->readable)
+        return -1;
+    if (!(governor->job->placement.used >> socket & 1))
+        return error_set(&throttle->reason, "the job does not run on this socket");
+    if (governor->tenancy.shared >> socket & 1)
+        return error_set(&throttle->reason, "Slurm did not give the job all of socket %d",
+                         throttle->cap.device.package);
+    return throttle->leased ? 0 : throttle_lease(throttle, governor->keeper);
+}
+
+static void start_policy(struct governor *governor)
+{
+    const struct job *job = governor->job;
+    struct policy_setup setup = {.settings = &job->settings,
+                                 .socket_count = job->topology.socket_count};
+    if (governor->model)
+        setup.advisor = (struct advisor){cap_model_propose, governor->model};
+    for (int s = 0; s < setup.socket_count; s++) {
+        double found_w = governor->throttles[s].leased ? governor->throttles[s].found_w : NAN;
+        setup.ranges[s] = (struct cap_range){found_w * job->settings.floor_percent / 100, found_w};
+    }
+    stop_policy(governor);
+    governor->decision = policy_uncapped(&setup);
+    governor->state = governor->policy->create(&setup);
+    if (governor->state)
+        governor_decide(governor, NULL);
+    else
+        governor_stand_down(governor, "out of memory");
+}
+
+void governor_take_sockets(struct governor *governor)
+{
+    if (!governor->policy)
+        return;
+    struct job *job = governor->job;
+    const char *refusal = NULL;
+    bool any = false;
+    for (int s = 0; s < job->topology.socket_count; s++) {
+        if (lease(governor, s) == 0)
+            any = true;
+        else if (!refusal && job->placement.used >> s & 1)
+            refusal = governor->throttles[s].reason.text;
+    }
+    if (refusal)
+        job_warn(job, any ? "not every socket is capped" : not_capped, refusal);
+    if (any) {
+        start_policy(governor);
+    } else {
+        stop_policy(governor);
+        governor->policy = NULL;
+        dismiss_keeper(governor);
+    }
+}
+
+void governor_decide(struct governor *governor, const struct observation *observation)
+{
+    struct error error;
+    if (governor->state &&
+        governor->policy->decide(governor->state, observation, &governor->decision, &error) < 0)
+        governor_stand_down(governor, error.text);
+}
+
+void governor_enforce(struct governor *governor, bool paused)
+{
+    if (!governor->policy)
+        return;
+    tenancy_review(&governor->tenancy);
+    for (int s = 0; s < governor->job->topology.socket_count; s++) {
+        struct throttle *throttle = &governor->throttles[s];
+        const char *hindrance = NULL;
+        if (!governor->tenancy.known)
+            hindrance = "checking for other users' work";
+        else if (governor->tenancy.visited >> s & 1)
+            hindrance = "another user's work runs on this socket";
+        else if (paused)
+            hindrance = "paused by the application";
+        struct choice choice = hindrance ? (struct choice){throttle->found_w, hindrance}
+                                         : governor->decision.sockets[s];
+        struct error error;
+        if (throttle->leased && throttle_set(throttle, governor->keeper, choice, &error) < 0)
+            governor_stand_down(governor, error.text);
+    }
+}
+
+void governor_verify(struct governor *governor, const struct observation *observation)
+{
+    for (int s = 0; s < governor->job->topology.socket_count; s++) {
+        struct error error;
+        if (throttle_verify(&governor->throttles[s], observation->sockets[s].power_w,
+                            observation->duration_s, &error) < 0)
+            governor_stand_down(governor, error.text);
+    }
+}
+
+/* Returns -1 if a cap may still be in force. */
+static int release_all(struct governor *governor, struct error *error)
+{
+    int result = 0;
+    for (struct throttle *throttle = governor->throttles; throttle < end_of(governor); throttle++)
+        if (throttle->leased &&
+            keeper_release(governor->keeper, throttle->cap.device.package, error) < 0)
+            result = -1;
+    /* One that has died is replaced here, by one that restores from its journal. */
+    dismiss_keeper(governor);
+    return result;
+}
+
+void governor_stand_down(struct governor *governor, const char *cause)
+{
+    struct error error;
+    job_warn(governor->job, "capping has stopped", cause);
+    release_all(governor, &error);
+    for (struct throttle *throttle = governor->throttles; throttle < end_of(governor); throttle++)
+        throttle_stand_down(throttle, cause);
+    stop_policy(governor);
+    governor->policy = NULL;
+}
+
+void governor_finish(struct governor *governor)
+{
+    struct error error;
+    if (release_all(governor, &error) < 0)
+        job_warn(governor->job, "a cap may need 'pcap-mpi restore'", error.text);
+}

@@ -1,0 +1,103 @@
+/* runtime.so: the life of a node's helper thread, from MPI_Init to MPI_Finalize. */
+#include "board/check_in.h"
+#include "report/publication.h"
+#include "runtime/describe.h"
+#include "runtime/loop.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <stdlib.h>
+
+struct run {
+    locale_t locale;
+    struct job job;
+    struct watch watch;
+    struct governor governor;
+    struct publication publication;
+};
+
+/* A pinned rank that shares its CPU with us holds up all the others. */
+static void step_aside(const struct job *job, socket_set shared)
+{
+    struct cpus ours = {0};
+    for (int s = 0; s < job->topology.socket_count; s++)
+        if ((job->placement.used & ~shared) >> s & 1)
+            ours = cpus_union(&ours, &job->topology.sockets[s].cpus);
+    struct cpus spare = cpus_without(&ours, &job->placement.bound);
+    if (cpus_bind(&spare) < 0)
+        cpus_bind(&job->placement.bound);
+}
+
+static void warn_if_blind(struct job *job, const struct watch *watch, const struct throttle *first)
+{
+    if (watch->meter_failure.text[0] && first->readable)
+        job_warn(job, "energy is not measured", watch->meter_failure.text);
+    else if (watch->meter_failure.text[0])
+        job_warn(job, "nothing is capped or measured", first->reason.text);
+}
+
+static void steer(struct run *run, const char *objection)
+{
+    struct job *job = &run->job;
+    const struct launch *launch = job->launch;
+    struct error error;
+    if (topology_load(&job->topology, job->settings.sysroot.text, launch->environment, &error) <
+        0) {
+        job->topology.socket_count = 0;
+        objection = objection ? objection : error.text;
+    }
+    placement_find(&job->placement, launch, &job->topology);
+    if (watch_open(&run->watch, job, &error) < 0) {
+        job_warn(job, "nothing is capped", error.text);
+        return;
+    }
+    governor_open(&run->governor, job, objection);
+    governor_enforce(&run->governor, false);
+    warn_if_blind(job, &run->watch, &run->governor.throttles[0]);
+
+    step_aside(job, run->governor.tenancy.shared);
+    publication_open(&run->publication, job->settings.report.text, launch->directory.text,
+                     launch->job, launch->first_rank, launch->rank_count == launch->world_size);
+    if (job->topology.socket_count)
+        watch_start_sampler(&run->watch);
+    check_in_sweep();
+
+    loop_run(job, &run->watch, &run->governor);
+    governor_finish(&run->governor);
+    json_t *part = describe_run(job, &run->watch, &run->governor);
+    if (part)
+        publication_submit(&run->publication, part);
+    json_decref(part);
+}
+
+static struct run *start(const struct launch *launch)
+{
+    /* The thread has inherited the application's floating-point traps and its decimal mark. */
+    fesetenv(FE_DFL_ENV);
+    struct run *run = calloc(1, sizeof *run);
+    if (!run || !(run->locale = newlocale(LC_ALL_MASK, "C", NULL))) {
+        say("nothing is capped: out of memory");
+        free(run);
+        return NULL;
+    }
+    uselocale(run->locale);
+
+    struct error fault;
+    run->job.launch = launch;
+    bool sound = settings_load(&run->job.settings, launch->environment, &fault) == 0;
+    if (run->job.settings.policy != POLICY_OFF)
+        steer(run, sound ? NULL : fault.text);
+    watch_close(&run->watch);
+    governor_close(&run->governor);
+    return run;
+}
+
+static void conclude(struct run *run)
+{
+    publication_close(&run->publication);
+    uselocale(LC_GLOBAL_LOCALE);
+    freelocale(run->locale);
+    free(run);
+}
+
+EXPORTED const struct runtime pcap_mpi_runtime = {start, conclude};

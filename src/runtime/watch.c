@@ -1,0 +1,135 @@
+#include "runtime/watch.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double longest_counter_read_s = 0.05;
+
+int watch_open(struct watch *watch, const struct job *job, struct error *error)
+{
+    watch->job = job;
+    for (int s = 0; s < job->topology.socket_count; s++) {
+        struct error failure;
+        if (meter_find(&watch->meters[s], job->settings.sysroot.text,
+                       job->topology.sockets[s].package, clock_now(), &failure) < 0)
+            watch->meter_failure = failure;
+    }
+    watch->reader = board_reader_create(job->launch->board);
+    return watch->reader ? 0 : error_errno(error, "cannot read the board");
+}
+
+void watch_close(struct watch *watch)
+{
+    if (watch->sampler)
+        sampler_destroy(watch->sampler);
+    board_reader_destroy(watch->reader);
+}
+
+void watch_start_sampler(struct watch *watch)
+{
+    const struct job *job = watch->job;
+    struct sampler_start *start = &watch->sampler_start;
+    if (watch->sampler)
+        sampler_destroy(watch->sampler);
+    start->protocol = SAMPLER_PROTOCOL;
+    start->source = job->settings.counters;
+    start->interval_s = job->settings.interval_s;
+    start->topology = job->topology;
+    start->rank_count = job->launch->rank_count;
+    for (int r = 0; r < start->rank_count; r++)
+        start->ranks[r] =
+            (struct sampled_rank){job->launch->ranks[r].pid, job->placement.sockets_of[r]};
+    watch->sampler = sampler_create(start, job->settings.sysroot.text, job->launch->environment);
+}
+
+static void add_ranks(struct sample *sample, const struct job *job, int socket,
+                      const struct activity *activities, double seconds)
+{
+    const int ranks = job->placement.rank_counts[socket];
+    double share = 0;
+    uint64_t calls = 0, polls = 0, marks = 0;
+    for (int r = 0; r < job->launch->rank_count; r++) {
+        if (job->placement.sockets_of[r] >> socket & 1) {
+            share += activities[r].mpi_share;
+            calls += activities[r].calls[CALL_BLOCKS] + activities[r].calls[CALL_POSTS];
+            polls += activities[r].calls[CALL_POLLS];
+            marks += activities[r].marks;
+        }
+    }
+    if (ranks) {
+        sample->mpi_share = share / ranks;
+        sample->calls_per_s = (double)calls / ranks / seconds;
+        sample->polls_per_s = (double)polls / ranks / seconds;
+        sample->marks_per_s = (double)marks / ranks / seconds;
+    }
+}
+
+static void tally_ranks(struct watch *watch, const struct activity *activities, double seconds)
+{
+    watch->paused = false;
+    for (int r = 0; r < watch->job->launch->rank_count; r++) {
+        watch->paused |= activities[r].paused;
+        watch->interval_mpi_s[r] += activities[r].mpi_share * seconds;
+        watch->mpi_s[r] += activities[r].mpi_share * seconds;
+        watch->marks += activities[r].marks;
+        for (int kind = 0; kind < CALL_CLASS_COUNT; kind++)
+            watch->calls[kind] += activities[r].calls[kind];
+    }
+}
+
+void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
+{
+    const struct job *job = watch->job;
+    const struct activity *activities = board_reader_look(watch->reader);
+    const double elapsed_s = job_elapsed(job), seconds = elapsed_s - watch->looked_at;
+    watch->looked_at = elapsed_s;
+    board_prompt_timing(job->launch->board);
+    tally_ranks(watch, activities, seconds);
+
+    for (int s = 0; s < job->topology.socket_count; s++) {
+        struct sample sample = sample_missing();
+        add_ranks(&sample, job, s, activities, seconds);
+        sample.power_w = meter_read(&watch->meters[s], clock_now());
+        sample.cap_w = caps_w[s];
+        sample_mean_add(&watch->interval[s], &sample, seconds);
+        sample_mean_add(&watch->totals[s], &sample, seconds);
+    }
+    /* A failed source gives way to the next one here. */
+    if (watch->sampler)
+        sampler_await(watch->sampler, 0);
+}
+
+static double least_mpi_seconds(const struct watch *watch, int socket)
+{
+    double least = NAN;
+    for (int r = 0; r < watch->job->launch->rank_count; r++)
+        if (watch->job->placement.sockets_of[r] >> socket & 1)
+            least = fmin(least, watch->interval_mpi_s[r]);
+    return least;
+}
+
+void watch_end_interval(struct watch *watch, struct observation *observation)
+{
+    const struct job *job = watch->job;
+    observation->wall_s = clock_wall();
+    observation->duration_s = watch->looked_at - watch->interval_began;
+    watch->interval_began = watch->looked_at;
+
+    struct sampler_reading reading;
+    if (watch->sampler)
+        sampler_read(watch->sampler, &reading,
+                     clock_now() + fmin(longest_counter_read_s, job->settings.interval_s / 4));
+    for (int s = 0; s < job->topology.socket_count; s++) {
+        struct sample whole = sample_missing(); /* the figures that only a whole interval has */
+        whole.least_mpi_share = least_mpi_seconds(watch, s) / observation->duration_s;
+        if (watch->sampler)
+            memcpy(whole.counters, reading.rates[s], sizeof whole.counters);
+        sample_mean_add(&watch->interval[s], &whole, observation->duration_s);
+        sample_mean_add(&watch->totals[s], &whole, observation->duration_s);
+        observation->sockets[s] = sample_mean_get(&watch->interval[s]);
+        watch->interval[s] = (struct sample_mean){0};
+    }
+    memset(watch->interval_mpi_s, 0, job->launch->rank_count * sizeof *watch->interval_mpi_s);
+}

@@ -1,0 +1,40 @@
+/* Measures the node: the ranks' MPI activity, power and counters, gathered by socket. */
+#pragma once
+
+#include "board/reader.h"
+#include "control/policy.h"
+#include "hardware/meter.h"
+#include "runtime/job.h"
+#include "sampler/client.h"
+
+struct watch {
+    const struct job *job;
+    struct board_reader *reader;
+    struct meter meters[MAX_SOCKETS];
+    struct error meter_failure;
+    struct sampler_start sampler_start;
+    struct sampler *sampler;
+
+    double looked_at, interval_began; /* in elapsed seconds */
+    bool paused;                      /* whether any rank was, at the last look */
+    struct sample_mean interval[MAX_SOCKETS];
+    double interval_mpi_s[MAX_NODE_RANKS];
+
+    /* For the whole job. */
+    struct sample_mean totals[MAX_SOCKETS];
+    double mpi_s[MAX_NODE_RANKS];
+    uint64_t calls[CALL_CLASS_COUNT], marks;
+};
+
+/* `watch` must be zeroed, and closed even after a failure. */
+int watch_open(struct watch *watch, const struct job *job, struct error *error);
+void watch_close(struct watch *watch);
+
+/* Starts the sampler, or starts it anew for a changed placement. It does not wait. */
+void watch_start_sampler(struct watch *watch);
+
+/* Takes in the time since the last look, during which `caps_w` were in force. */
+void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS]);
+
+/* Reads the counters, and sums up the looks since the last interval ended. */
+void watch_end_interval(struct watch *watch, struct observation *observation);
