@@ -8,9 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
+extern const struct command train_command;
+extern const struct command predict_command;
 extern const struct command settings_command;
 
 static const struct command *const commands[] = {
+    &train_command,
+    &predict_command,
     &settings_command,
 };
 

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+enum { MAX_MODEL_FEATURES = 2047, MAX_MODEL_GIGABYTES = 8 };
+
 struct model;
 
 struct model_info {
@@ -17,9 +19,17 @@ struct model_info {
 };
 
 struct model *model_load(const char *path, struct error *error);
+int model_save(const struct model *model, const char *path, struct error *error);
 void model_destroy(struct model *model);
 
 const struct model_info *model_info(const struct model *model);
 
-/* `features` come in the order of feature_names. Safe to call from several threads. */
+/*
+ * `features` come in the order of feature_names. The result is NaN if any of them is not finite.
+ * Allocates nothing, and is safe to call from several threads.
+ */
 double model_predict(const struct model *model, const float *features);
+
+/* The same for rows of features, one after the other, and faster. */
+void model_predict_rows(const struct model *model, const float *features, int rows,
+                        double *predictions);

@@ -1,0 +1,52 @@
+/* The options and the first steps that the learning commands share. */
+#pragma once
+
+#include "cli/command.h"
+#include "learn/recipe.h"
+
+/* Start one with learning_defaults(). */
+struct learning {
+    const char *path;
+    struct selection selection;
+    struct recipe recipe;
+    struct means means;
+    const char *forest_option, *network_option; /* the last one given for each kind */
+    struct table *table;
+    struct dataset *dataset;
+};
+
+struct learning learning_defaults(void);
+
+/* Children of a command's parser, whose input is a struct learning. */
+extern const struct argp data_parser;       /* DATA.csv, --features, --threads */
+extern const struct argp target_parser;     /* --target, --kind, --seed */
+extern const struct argp provenance_parser; /* --cpu, --origin */
+extern const struct argp recipe_parser;     /* the options of each kind */
+
+/* For ARGP_KEY_INIT: gives each of the command's children its input. */
+void learning_share(struct argp_state *state, const struct argp_child *children,
+                    struct learning *learning);
+
+/* For ARGP_KEY_END: there must be a target, and no option of the other kind of model. */
+void learning_check(const struct argp_state *state, const struct learning *learning);
+
+/* Reads the table and the data set. */
+int learning_load(struct learning *learning, struct error *error);
+
+/* Fails if writing the output would destroy the input. */
+int learning_protect(const struct learning *learning, const char *output, struct error *error);
+
+/* The same, then opens the checkpoint of that output, and says if work resumes. */
+int learning_resume(struct learning *learning, const char *output, uint32_t fingerprint,
+                    struct error *error);
+
+/* Frees what was loaded, and turns the result of a command's work into its exit status. */
+int learning_finish(struct learning *learning, int result, const struct error *error);
+
+/* The index of an option's value among two words; anything else is a usage error. */
+int learning_either(const struct argp_state *state, const char *option, const char *text,
+                    const char *first, const char *second);
+
+/* Reads an option's list of whole numbers from 1 to `high`, and returns how many it has. */
+int learning_list(const struct argp_state *state, const char *option, char *text, int high,
+                  int *numbers, int room);

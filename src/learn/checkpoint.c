@@ -1,0 +1,93 @@
+#include "learn/checkpoint.h"
+
+#include "base/common.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int checkpoint_open(struct checkpoint *checkpoint, const char *output, uint32_t fingerprint,
+                    struct error *error)
+{
+    struct stat status;
+    *checkpoint = (struct checkpoint){0};
+    if (stat(output, &status) == 0 && S_ISDIR(status.st_mode))
+        return error_set(error, "cannot write %s: it is a directory", output);
+    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+        return 0;
+    struct path parent = path_format("%s", output);
+    if (access(dirname(parent.text), W_OK) < 0)
+        return error_errno(error, "cannot write %s", output);
+    fingerprint = bytes_crc(fingerprint, PCAP_MPI_VERSION, sizeof PCAP_MPI_VERSION);
+    checkpoint->directory = path_format("%s.resume/%08x", output, fingerprint);
+    checkpoint->resumed = access(checkpoint->directory.text, F_OK) == 0;
+    return file_make_directories(checkpoint->directory.text, error);
+}
+
+static struct path piece_path(const struct checkpoint *checkpoint, const char *kind, int number)
+{
+    if (!*checkpoint->directory.text)
+        return checkpoint->directory;
+    return path_format("%s/%s-%d", checkpoint->directory.text, kind, number);
+}
+
+int checkpoint_put(const struct checkpoint *checkpoint, const char *kind, int number,
+                   const void *data, size_t size, struct error *error)
+{
+    if (!*checkpoint->directory.text)
+        return 0;
+    uint32_t checksum = bytes_crc(0, data, size);
+    char *piece = malloc(size + sizeof checksum);
+    if (!piece)
+        return error_errno(error, "cannot save the work so far");
+    memcpy(mempcpy(piece, data, size), &checksum, sizeof checksum);
+    int result = file_replace(piece_path(checkpoint, kind, number).text, piece,
+                              size + sizeof checksum, error);
+    free(piece);
+    return result;
+}
+
+bool checkpoint_get(const struct checkpoint *checkpoint, const char *kind, int number,
+                    struct bytes *piece)
+{
+    uint32_t checksum;
+    struct bytes file;
+    if (bytes_read_file(piece_path(checkpoint, kind, number).text, UINT32_MAX, &file) < 0)
+        return false;
+    if (file.size > sizeof checksum) {
+        file.size -= sizeof checksum;
+        memcpy(&checksum, file.data + file.size, sizeof checksum);
+        if (checksum == bytes_crc(0, file.data, file.size)) {
+            *piece = file;
+            return true;
+        }
+    }
+    free(file.data);
+    return false;
+}
+
+bool checkpoint_get_into(const struct checkpoint *checkpoint, const char *kind, int number,
+                         void *data, size_t size)
+{
+    struct bytes piece;
+    if (!checkpoint_get(checkpoint, kind, number, &piece))
+        return false;
+    if (piece.size == size)
+        memcpy(data, piece.data, size);
+    free(piece.data);
+    return piece.size == size;
+}
+
+void checkpoint_drop(const struct checkpoint *checkpoint, const char *kind, int number)
+{
+    unlink(piece_path(checkpoint, kind, number).text);
+}
+
+void checkpoint_remove(const struct checkpoint *checkpoint)
+{
+    struct path directory = checkpoint->directory;
+    if (file_remove_tree(directory.text) == 0)
+        rmdir(dirname(directory.text));
+}

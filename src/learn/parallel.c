@@ -1,0 +1,41 @@
+#include "learn/parallel.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct team {
+    int count;
+    parallel_job *job;
+    void *context;
+    atomic_int next_job, next_thread;
+    atomic_bool failed;
+    struct error *error;
+};
+
+static void *work(void *argument)
+{
+    struct team *team = argument;
+    struct error error;
+    int thread = team->next_thread++;
+    for (int index; !team->failed && (index = team->next_job++) < team->count;)
+        if (team->job(team->context, index, thread, &error) < 0 &&
+            !atomic_exchange(&team->failed, true))
+            *team->error = error;
+    return NULL;
+}
+
+int parallel_run(int count, int threads, parallel_job *job, void *context, struct error *error)
+{
+    struct team team = {.count = count, .job = job, .context = context, .error = error};
+    pthread_t others[MAX_THREADS];
+    int started = 0;
+    /* If a thread cannot be had, the rest do its share. */
+    while (started + 1 < threads && started + 1 < count &&
+           pthread_create(&others[started], NULL, work, &team) == 0)
+        started++;
+    work(&team);
+    while (started > 0)
+        pthread_join(others[--started], NULL);
+    return team.failed ? -1 : 0;
+}

@@ -1,0 +1,180 @@
+#include "table/storage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_LINES = 100000000, MAX_GIGABYTES = 8 };
+
+static int read_file(struct table *table, const char *path, struct error *error)
+{
+    int file = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return error_set(error, "%m");
+    int result = bytes_read(file, (size_t)MAX_GIGABYTES << 30, &table->file);
+    close(file);
+    if (result < 0 && errno == EFBIG)
+        return error_set(error, "it is larger than %d GB", MAX_GIGABYTES);
+    if (result < 0)
+        return error_set(error, "%m");
+    if (strlen(table->file.data) < table->file.size)
+        return error_set(error, "it holds zero bytes, as UTF-16 and binary files do; save it as "
+                                "CSV in UTF-8");
+    return 0;
+}
+
+static struct cell without_prefix(struct cell cell, const char *prefix)
+{
+    int length = (int)strlen(prefix);
+    if (cell.length < length || memcmp(cell.text, prefix, length) != 0)
+        return cell;
+    return (struct cell){cell.text + length, cell.length - length};
+}
+
+/* A byte order mark may open any of several files joined into one; NumPy puts # before a header. */
+static struct cell name_in(const struct record *header, int column)
+{
+    struct cell cell = header->cells[column];
+    return column ? cell : without_prefix(without_prefix(cell, "\ufeff"), "# ");
+}
+
+static int read_header(struct table *table, const struct record *header, struct error *error)
+{
+    if (header->fault)
+        return error_set(error, "line %d %s", header->line, header->fault);
+    if (!(table->columns = calloc(header->count, sizeof *table->columns)))
+        return error_set(error, "%m");
+    table->column_count = header->count;
+    for (int c = 0; c < header->count; c++) {
+        struct cell cell = name_in(header, c);
+        char *name = table->columns[c].name = strndup(cell.text, cell.length);
+        if (!name)
+            return error_set(error, "%m");
+        for (int other = 0; *name && other < c; other++)
+            if (strcmp(name, table->columns[other].name) == 0)
+                return error_set(error, "line %d names two columns '%s'", header->line, name);
+    }
+    return 0;
+}
+
+static int make_room(struct table *table, int least_cells, struct error *error)
+{
+    size_t rows = record_lines_left(table->reader);
+    if (rows > MAX_LINES)
+        return error_set(error, "it has more than %d lines", MAX_LINES);
+    if (rows > table->file.size / least_cells)
+        rows = table->file.size / least_cells;
+    /* An odd number of cache lines apart, so that the columns do not evict each other. */
+    size_t stride = ((rows + 8) / 8 | 1) * 8;
+    table->numbers = bytes_allocate(stride * table->column_count * sizeof(double));
+    table->rows = bytes_allocate(stride * sizeof *table->rows);
+    if (!table->numbers || !table->rows)
+        return error_set(error, "%m");
+    for (int c = 0; c < table->column_count; c++)
+        table->columns[c].numbers = table->numbers + c * stride;
+    return 0;
+}
+
+static bool repeats_header(const struct table *table, const struct record *record)
+{
+    for (int c = 0; c < record->extent; c++) {
+        struct cell cell = name_in(record, c);
+        const char *name = table->columns[c].name;
+        if (strncmp(name, cell.text, cell.length) != 0 || name[cell.length])
+            return false;
+    }
+    return true;
+}
+
+static void add_row(struct table *table, const struct record *record)
+{
+    int row = table->row_count++;
+    table->rows[row] = (struct row){record->start, record->line};
+    for (int c = 0; c < table->column_count; c++) {
+        struct column *column = &table->columns[c];
+        struct cell cell = c < record->count ? record->cells[c] : (struct cell){"", 0};
+        enum cell_kind kind = number_read(cell, table->layout.notation, &column->numbers[row]);
+        if (column->counts[kind]++ == 0 && kind == CELL_WORD) {
+            column->first_word_row = row;
+            snprintf(column->first_word, sizeof column->first_word, "%.*s", cell.length, cell.text);
+        }
+    }
+}
+
+static int read_rows(struct table *table, int least_cells, struct error *error)
+{
+    for (const struct record *record; (record = record_next(table->reader));) {
+        bool fits = record->count >= least_cells && record->extent <= table->column_count;
+        if (*record->start == '#' && (!fits || record->extent == 1))
+            continue;
+        if (record->fault)
+            return error_set(error, "line %d %s", record->line, record->fault);
+        if (!fits)
+            return error_set(error, "line %d has %d cell%s, but the header on line %d has %d",
+                             record->line, record->count, record->count == 1 ? "" : "s",
+                             table->layout.header_line, least_cells);
+        if (!repeats_header(table, record))
+            add_row(table, record);
+    }
+    if (!table->row_count)
+        return error_set(error, "it has no rows under the header on line %d",
+                         table->layout.header_line);
+    return 0;
+}
+
+static int fill(struct table *table, const char *path, struct error *error)
+{
+    if (read_file(table, path, error) < 0)
+        return -1;
+    const char *text = table->file.data, *end = text + table->file.size;
+    if (strncmp(text, "\ufeff", 3) == 0)
+        text += 3;
+    if (!(table->reader = record_reader_create(text, end)))
+        return error_set(error, "%m");
+    struct layout *layout = &table->layout;
+    if (layout_settle(table->reader, text, layout, error) < 0)
+        return -1;
+    record_seek(table->reader, layout->header, layout->header_line, layout->delimiter);
+    const struct record *header = record_next(table->reader);
+    int least_cells = header->extent;
+    if (read_header(table, header, error) < 0 || make_room(table, least_cells, error) < 0)
+        return -1;
+    return read_rows(table, least_cells, error);
+}
+
+struct table *table_read(const char *path, struct error *error)
+{
+    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    struct table *table = calloc(1, sizeof *table);
+    if (!table || !(table->path = strdup(name)))
+        error_set(error, "%m");
+    else if (fill(table, path, error) == 0)
+        return table;
+    error_set(error, "%s: %s", name, error->text);
+    table_destroy(table);
+    return NULL;
+}
+
+void table_destroy(struct table *table)
+{
+    if (!table)
+        return;
+    for (int c = 0; c < table->column_count; c++) {
+        struct column *column = &table->columns[c];
+        for (int i = 0; i < column->labels.count; i++)
+            free((char *)column->labels.names[i]);
+        free((char **)column->labels.names);
+        free((int *)column->labels.of_row);
+        free(column->name);
+    }
+    record_reader_destroy(table->reader);
+    free(table->columns);
+    free(table->numbers);
+    free(table->rows);
+    free(table->file.data);
+    free(table->path);
+    free(table);
+}

@@ -1,0 +1,178 @@
+#include "table/record.h"
+
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_RECORD_SIZE = 1 << 20 };
+
+struct record_reader {
+    const char *at, *end;
+    int line;
+    char delimiter, newline;
+    struct record record;
+    struct csv_parser parser;
+    bool record_ended;
+    size_t unquoted_size;
+    char unquoted[MAX_RECORD_SIZE];
+};
+
+struct record_reader *record_reader_create(const char *text, const char *end)
+{
+    struct record_reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return NULL;
+    csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
+    reader->end = end;
+    reader->newline = memchr(text, '\n', end - text) ? '\n' : '\r';
+    record_seek(reader, text, 1, ',');
+    return reader;
+}
+
+void record_reader_destroy(struct record_reader *reader)
+{
+    if (reader)
+        csv_free(&reader->parser);
+    free(reader);
+}
+
+void record_seek(struct record_reader *reader, const char *start, int line, char delimiter)
+{
+    reader->at = start;
+    reader->line = line;
+    reader->delimiter = delimiter;
+}
+
+static const char *find(const char *from, const char *end, char wanted)
+{
+    const char *found = memchr(from, wanted, end - from);
+    return found ? found : end;
+}
+
+/* Passes one line, and returns where its text ends. */
+static const char *take_line(struct record_reader *reader)
+{
+    const char *line_end = find(reader->at, reader->end, reader->newline);
+    reader->at = line_end + (line_end < reader->end);
+    reader->line++;
+    return line_end;
+}
+
+static inline void add_cell(struct record *record, const char *text, const char *end)
+{
+    while (text < end && (unsigned char)*text <= ' ')
+        text++;
+    while (text < end && (unsigned char)end[-1] <= ' ')
+        end--;
+    if (record->count == MAX_COLUMNS) {
+        record->fault = "has more than 4096 cells";
+        return;
+    }
+    record->cells[record->count++] = (struct cell){text, (int)(end - text)};
+    if (text < end)
+        record->extent = record->count;
+}
+
+static void on_cell(void *text, size_t length, void *context)
+{
+    struct record_reader *reader = context;
+    char *copy = reader->unquoted + reader->unquoted_size;
+    if (length)
+        memcpy(copy, text, length);
+    reader->unquoted_size += length;
+    add_cell(&reader->record, copy, copy + length);
+}
+
+static void on_record(int terminator, void *context)
+{
+    (void)terminator;
+    ((struct record_reader *)context)->record_ended = true;
+}
+
+static int is_space(unsigned char byte)
+{
+    return byte == ' ';
+}
+
+/* Whether some cell opens with a quote. One inside a cell, as in 5", is only a character. */
+static bool has_quoted_cell(const char *start, const char *end, char delimiter)
+{
+    for (const char *quote = start; (quote = find(quote, end, '"')) < end; quote++) {
+        const char *before = quote;
+        while (before > start && before[-1] == ' ')
+            before--;
+        if (before == start || before[-1] == delimiter)
+            return true;
+    }
+    return false;
+}
+
+static void split_quoted(struct record_reader *reader)
+{
+    struct record *record = &reader->record;
+    csv_set_delim(&reader->parser, reader->delimiter);
+    csv_set_space_func(&reader->parser, is_space);
+    reader->unquoted_size = 0;
+    reader->record_ended = false;
+    for (const char *from = record->start;; from = reader->at, take_line(reader)) {
+        size_t size = reader->at - from;
+        if (reader->at - record->start > MAX_RECORD_SIZE ||
+            csv_parse(&reader->parser, from, size, on_cell, on_record, reader) != size)
+            break;
+        if (reader->record_ended || reader->at == reader->end) {
+            if (csv_fini(&reader->parser, on_cell, on_record, reader) == 0)
+                return;
+            break;
+        }
+    }
+    record->fault = "has a quote that is not closed, or one inside quotes that is not doubled";
+    csv_free(&reader->parser);
+    csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
+    record_seek(reader, record->start, record->line, reader->delimiter);
+    take_line(reader);
+}
+
+/* Without quotes there is nothing to parse, and cells can stay where they are. */
+static void split_plain(struct record *record, const char *end, char delimiter, int wanted)
+{
+    for (const char *at = record->start; record->count < wanted || !record->extent; at++) {
+        const char *cell_end = find(at, end, delimiter);
+        add_cell(record, at, cell_end);
+        if ((at = cell_end) == end)
+            break;
+    }
+}
+
+const struct record *record_next_cells(struct record_reader *reader, int wanted)
+{
+    struct record *record = &reader->record;
+    while (reader->at < reader->end) {
+        record->start = reader->at;
+        record->line = reader->line;
+        record->count = record->extent = 0;
+        record->fault = NULL;
+        const char *line_end = take_line(reader);
+        if (line_end - record->start >= MAX_RECORD_SIZE)
+            record->fault = "is longer than 1 MB";
+        else if (has_quoted_cell(record->start, line_end, reader->delimiter))
+            split_quoted(reader);
+        else
+            split_plain(record, line_end, reader->delimiter, wanted);
+        if (record->extent || record->fault)
+            return record;
+    }
+    return NULL;
+}
+
+const struct record *record_next(struct record_reader *reader)
+{
+    return record_next_cells(reader, MAX_COLUMNS + 1);
+}
+
+long record_lines_left(const struct record_reader *reader)
+{
+    long lines = 0;
+    for (const char *at = reader->at; at < reader->end; lines++)
+        at = find(at, reader->end, reader->newline) + 1;
+    return lines;
+}

@@ -1,0 +1,38 @@
+/* Cuts a table's text into records of cells. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { MAX_COLUMNS = 4096 };
+
+/* Without its quotes and the blanks around it. No zero byte ends it. */
+struct cell {
+    const char *text;
+    int length;
+};
+
+struct record {
+    const char *start; /* in the text */
+    int line;          /* on which it starts */
+    int count;
+    int extent; /* cells up to the last that is not empty */
+    struct cell cells[MAX_COLUMNS];
+    const char *fault; /* why it could not be read, or NULL */
+};
+
+struct record_reader;
+
+struct record_reader *record_reader_create(const char *text, const char *end);
+void record_reader_destroy(struct record_reader *reader);
+
+/* Goes to the start of a record, and sets the delimiter from there on. */
+void record_seek(struct record_reader *reader, const char *start, int line, char delimiter);
+
+/* The next record that is not wholly empty, valid until the next call; NULL at the end. */
+const struct record *record_next(struct record_reader *reader);
+
+/* The same, but it may leave out all cells after the first `wanted`. */
+const struct record *record_next_cells(struct record_reader *reader, int wanted);
+
+/* How many lines are left to read. */
+long record_lines_left(const struct record_reader *reader);
