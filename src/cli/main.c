@@ -17,6 +17,13 @@ static const struct command *const commands[] = {
     &doctor_command,
     &simulate_command,
     &restore_command,
+extern const struct command train_command;
+extern const struct command predict_command;
+extern const struct command settings_command;
+
+static const struct command *const commands[] = {
+    &train_command,
+    &predict_command,
     &settings_command,
 };
 
