@@ -1,4 +1,4 @@
-/* A subcommand of pcap-mpi is one file that ends in a struct command, listed in main.c. */
+/* A subcommand of pcap-mpi is one file that ends in a struct command, listed in commands.def. */
 #pragma once
 
 #include "base/error.h"

@@ -8,23 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const struct command doctor_command;
-extern const struct command simulate_command;
-extern const struct command restore_command;
-extern const struct command settings_command;
+#define COMMAND(name) extern const struct command name##_command;
+#include "cli/commands.def"
+#undef COMMAND
 
 static const struct command *const commands[] = {
-    &doctor_command,
-    &simulate_command,
-    &restore_command,
-extern const struct command train_command;
-extern const struct command predict_command;
-extern const struct command settings_command;
-
-static const struct command *const commands[] = {
-    &train_command,
-    &predict_command,
-    &settings_command,
+#define COMMAND(name) &name##_command,
+#include "cli/commands.def"
 };
 
 static void print_help(FILE *out)

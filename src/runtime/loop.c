@@ -74,7 +74,8 @@ static void end_interval(struct loop *loop)
 
 void loop_run(struct job *job, struct watch *watch, struct governor *governor)
 {
-    struct loop loop = {job, watch, governor, next_interval_end(job->settings.interval_s), {0}};
+    struct loop loop = {job, watch, governor,
+                        .interval_ends = next_interval_end(job->settings.interval_s)};
     for (;;) {
         struct pollfd news[] = {
             {.fd = job->launch->ranks_done, .events = POLLIN},
