@@ -20,6 +20,8 @@ struct number_list {
 /* A number that is not set is NaN; a path, empty. */
 struct settings {
     enum policy_kind policy;
+    double slowdown_percent;
+    double base_power_w;
     double cap_w;
     double floor_percent;
     double interval_s;

@@ -10,6 +10,11 @@ static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "n
 const struct setting settings_table[] = {
     {"POLICY", SETTING_CHOICE, FIELD(policy), "monitor", .choices = policies,
      .meaning = "how caps are chosen"},
+    {"SLOWDOWN", SETTING_NUMBER, FIELD(slowdown_percent), "5", .low = 0, .high = 100, .unit = "%",
+     .meaning = "how much longer the job may run under policy auto"},
+    {"BASE_POWER", SETTING_NUMBER, FIELD(base_power_w),
+     .if_unset = "a third of the sockets' caps as found", .low = 0, .high = 100000, .unit = "W",
+     .meaning = "what the rest of the node draws, where no meter tells"},
     {"CAP", SETTING_NUMBER, FIELD(cap_w), .low = 1, .high = 2000, .unit = "W",
      .meaning = "the cap of each socket under policy fixed"},
     {"FLOOR", SETTING_NUMBER, FIELD(floor_percent), "50", .low = 10, .high = 100, .unit = "%",

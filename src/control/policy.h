@@ -7,6 +7,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "control/outcome.h"
 #include "model/sample.h"
 
 #include <stdbool.h>
@@ -28,6 +29,7 @@ struct policy_setup {
     struct advisor advisor; /* `propose` is NULL without a model */
     int socket_count;
     struct cap_range ranges[MAX_SOCKETS];
+    bool alone; /* the whole job runs on this node, so no caps but ours can slow it */
 };
 
 /* One interval. Intervals end on multiples of settings->interval_s on the wall clock. */
@@ -36,6 +38,15 @@ struct observation {
     double duration_s;
     /* The cap in a sample is the one that was really in force, which need not be the one chosen. */
     struct sample sockets[MAX_SOCKETS];
+    double node_power_w; /* sockets included; NaN without a node meter */
+
+    /*
+     * How long before the interval's end the mean rank of each socket last left a blocking or
+     * posting call, and last made a mark; 0 if not known. These turn counts into exact rates.
+     * Without them a job needs tens of iterations an interval to show a slowdown of a few percent.
+     */
+    double call_age_s[MAX_SOCKETS];
+    double mark_age_s[MAX_SOCKETS];
 };
 
 struct choice {
@@ -46,6 +57,18 @@ struct choice {
 struct decision {
     struct choice sockets[MAX_SOCKETS];
 };
+
+/* What one cap did to one socket in one phase of the job: a row of training data. */
+struct finding {
+    int phase, socket;
+    struct sample uncapped; /* the mean over the phase's uncapped intervals */
+    double cap_w;
+    double seconds;        /* spent at about this cap */
+    double relative_time;  /* of the socket's own work, against uncapped */
+    double relative_power; /* of the socket, against uncapped */
+};
+
+typedef void finding_visitor(const struct finding *finding, void *context);
 
 struct policy_ops {
     /* Returns the policy's state, to be freed with `destroy`; NULL without memory. */
@@ -58,6 +81,10 @@ struct policy_ops {
      */
     int (*decide)(void *state, const struct observation *observation, struct decision *decision,
                   struct error *error);
+
+    /* These two may be NULL, and may be called at any time. */
+    struct outcome (*outcome)(const void *state);
+    void (*list_findings)(const void *state, finding_visitor *visit, void *context);
 };
 
 /* NULL for the policies that set no caps. */

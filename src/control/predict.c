@@ -107,4 +107,4 @@ static int decide(void *state, const struct observation *observation, struct dec
     return 0;
 }
 
-const struct policy_ops predict_policy = {create, free, decide};
+const struct policy_ops predict_policy = {.create = create, .destroy = free, .decide = decide};
