@@ -6,8 +6,10 @@
 EXPORTED void pcap_mpi_progress(void)
 {
     struct slot *slot = slots_own();
-    if (slot)
+    if (slot) {
         SLOT_SET(slot->marks, SLOT_GET(slot->marks) + 1);
+        SLOT_SET(slot->marked_at, ticks_now());
+    }
 }
 
 static void set_paused(bool paused)

@@ -93,5 +93,7 @@ void timing_stop(void)
     uint64_t duration = now > timing.started ? now - timing.started : 0;
     SLOT_SET(slot->stopwatch, stopwatch_stopped(timing.total + (duration << timing.weight_shift)));
     SLOT_SET(slot->inside, false);
+    if (timing.kind != CALL_POLLS)
+        SLOT_SET(slot->left_at, now);
     plan_next(slot, timing.kind, now);
 }

@@ -8,7 +8,7 @@
 
 enum { MAX_ALLOWED_CAPS = 64 };
 
-enum policy_kind { POLICY_OFF, POLICY_MONITOR, POLICY_FIXED, POLICY_PREDICT };
+enum policy_kind { POLICY_OFF, POLICY_MONITOR, POLICY_FIXED, POLICY_PREDICT, POLICY_AUTO };
 
 enum counter_source { COUNTERS_AUTO, COUNTERS_LIKWID, COUNTERS_PERF_EVENT, COUNTERS_NONE };
 
@@ -30,7 +30,9 @@ struct settings {
     struct number_list allowed_caps_w;
     enum counter_source counters;
     struct path model;
+    struct path power_model;
     struct path report;
+    struct path rows;
     struct path sysroot; /* with no final slash, so empty for the real root */
 };
 

@@ -4,7 +4,7 @@
 
 #define FIELD(member) offsetof(struct settings, member)
 
-static const char *const policies[] = {"off", "monitor", "fixed", "predict", NULL};
+static const char *const policies[] = {"off", "monitor", "fixed", "predict", "auto", NULL};
 static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", NULL};
 
 const struct setting settings_table[] = {
@@ -30,10 +30,14 @@ const struct setting settings_table[] = {
      .meaning = "the caps that policy predict chooses from, separated by commas"},
     {"MODEL", SETTING_PATH, FIELD(model), .if_unset = "the best match installed",
      .meaning = "a model file"},
+    {"POWER_MODEL", SETTING_PATH, FIELD(power_model),
+     .meaning = "a model from 'pcap-mpi energy' that estimates power where no meter can be read"},
     {"COUNTERS", SETTING_CHOICE, FIELD(counters), "auto", .choices = counter_sources,
      .meaning = "the source of hardware counters"},
     {"REPORT", SETTING_PATH, FIELD(report), .if_unset = "pcap-mpi-JOB.json",
      .meaning = "the report's path, a directory for it, or none"},
+    {"ROWS", SETTING_PATH, FIELD(rows),
+     .meaning = "a directory in which policy auto saves what it measured, as training rows"},
     {"SYSROOT", SETTING_PATH, FIELD(sysroot), "/",
      .meaning = "a prefix for the power devices in /dev and /sys, for /run and for /etc"},
     {0},

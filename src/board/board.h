@@ -24,6 +24,8 @@ struct slot {
     _Atomic int32_t countdown[CALL_CLASS_COUNT]; /* calls until one is timed */
     _Atomic uint32_t inside;                     /* whether a call is under way */
     _Atomic uint32_t taken;
+    _Atomic uint64_t left_at; /* when a timed blocking or posting call last returned */
+    _Atomic uint64_t marked_at;
 };
 
 struct seat {

@@ -1,6 +1,7 @@
 #include "board/reader.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 struct glimpse {
     uint64_t calls[CALL_CLASS_COUNT];
@@ -82,13 +83,18 @@ const struct activity *board_reader_look(struct board_reader *reader)
         const struct seat *seat = &board->seats[s];
         struct activity *activity = &reader->activities[s];
         *activity = (struct activity){.paused = seat->paused};
+        uint64_t left_at = board->sealed_at, marked_at = board->sealed_at;
         int threads = 0;
         for (int t = 0; t < seat->slots_used && t < SEAT_SLOTS; t++) {
             struct glimpse *last = &reader->glimpses[t * board->seat_count + s];
             double share = look_at_slot(&seat->slots[t], last, now, window, activity);
             if (share >= 0)
                 activity->mpi_share += (share - activity->mpi_share) / ++threads;
+            left_at = MAX(left_at, SLOT_GET(seat->slots[t].left_at));
+            marked_at = MAX(marked_at, SLOT_GET(seat->slots[t].marked_at));
         }
+        activity->call_age = (double)(now - MIN(now, left_at)) / window;
+        activity->mark_age = (double)(now - MIN(now, marked_at)) / window;
     }
     return reader->activities;
 }

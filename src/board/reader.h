@@ -9,6 +9,8 @@ struct activity {
     double mpi_share; /* of the time; the mean of those threads that used MPI */
     uint64_t calls[CALL_CLASS_COUNT];
     uint64_t marks;
+    /* Since the last blocking or posting call returned, and the last mark; 1 is the whole look. */
+    double call_age, mark_age;
     bool paused;
 };
 

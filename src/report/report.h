@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "control/outcome.h"
 #include "report/json.h"
 
 #include <stdbool.h>
@@ -14,6 +15,10 @@ bool report_lacks(const json_t *report, const json_t *part);
 
 /* Adds the nodes of `part`; report_total must follow. */
 void report_add(json_t *report, const json_t *part);
+
+/* The saving and slowdown of a job or a node. */
+void report_put_outcome(json_t *object, const struct outcome *outcome);
+struct outcome report_outcome(const json_t *object);
 
 /* Orders the nodes by rank, and works out the job's figures from theirs. */
 void report_total(json_t *report);

@@ -1,6 +1,6 @@
 #include "report/summary.h"
 
-#include "base/error.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -12,9 +12,12 @@ static const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
-static const char *simulated_mark(const json_t *report)
+static const char *caveat(const json_t *report)
 {
-    return json_is_true(json_object_get(report, "simulated")) ? " (simulated)" : "";
+    static const char *const caveats[2][2] = {{"", " (estimated)"},
+                                              {" (simulated)", " (simulated, estimated)"}};
+    return caveats[json_is_true(json_object_get(report, "simulated"))]
+                  [json_is_true(json_object_get(report, "estimated"))];
 }
 
 /* The node with rank 0 has said its warning already; the others kept theirs for now. */
@@ -53,10 +56,11 @@ static void print_totals(const json_t *report, double node_count)
     }
     say("%s%.0f rank%s on %.0f node%s, %.1f s, %.0f%% of it in MPI, %s%s", some, ranks,
         plural(ranks), node_count, plural(node_count), elapsed_s,
-        100 * json_measurement(report, "mpi_share"), energy, simulated_mark(report));
+        100 * json_measurement(report, "mpi_share"), energy, caveat(report));
 }
 
-static void print_caps(const json_t *report, const json_t *nodes)
+/* Returns whether any socket was capped. */
+static bool print_caps(const json_t *report, const json_t *nodes)
 {
     int sockets = 0, capped = 0;
     double mean_w = 0, found_w = 0;
@@ -79,10 +83,22 @@ static void print_caps(const json_t *report, const json_t *nodes)
     const char *policy = json_text_at(report, "policy");
     if (capped)
         say("policy %s capped %d of %d socket%s, to %.0f W on average from %.0f W%s", policy,
-            capped, sockets, plural(sockets), mean_w / capped, found_w / capped,
-            simulated_mark(report));
+            capped, sockets, plural(sockets), mean_w / capped, found_w / capped, caveat(report));
     else if (why_not)
-        say("policy %s capped nothing: %s", policy, why_not);
+        say("policy %s capped nothing: %s", policy,
+            *json_text_at(report, "status") ? json_text_at(report, "status") : why_not);
+    return capped;
+}
+
+static void print_outcome(const json_t *report)
+{
+    const struct outcome outcome = report_outcome(report);
+    const struct estimate saving = outcome.saving, slowdown = outcome.slowdown;
+    if (!isnan(saving.percent) && !isnan(slowdown.percent))
+        say("saved %.1f%% of the sockets' energy (%.1f to %.1f), and ran %.1f%% slower (%.1f to "
+            "%.1f)%s",
+            saving.percent, saving.low, saving.high, slowdown.percent, slowdown.low, slowdown.high,
+            caveat(report));
 }
 
 void summary_print(const json_t *report, const char *path)
@@ -92,7 +108,8 @@ void summary_print(const json_t *report, const char *path)
     if (print_warning(nodes) && !json_is_string(json_object_get(json_array_get(nodes, 0), "meter")))
         return;
     print_totals(report, (double)json_array_size(nodes));
-    print_caps(report, nodes);
+    if (print_caps(report, nodes))
+        print_outcome(report);
     if (path)
         say("report: %s", path);
 }

@@ -77,9 +77,9 @@ static void describe_means(json_t *node, const struct watch *watch, const struct
 {
     const struct cap_backend *caps =
         governor->throttles[0].readable ? governor->throttles[0].cap.backend : NULL;
-    const struct meter_backend *meter = watch->meters[0].backend;
     put(node, "caps", json_text(caps ? caps->name : NULL));
-    put(node, "meter", json_text(meter ? meter->name : NULL));
+    put(node, "meter", json_text(watch->meter_name));
+    put(node, "node_meter", json_text(watch->job->node_meter.name));
     put(node, "counters", json_text(watch->sampler ? sampler_source(watch->sampler) : NULL));
     put(node, "counters_failure",
         json_text(watch->sampler ? sampler_failure(watch->sampler) : NULL));
@@ -122,6 +122,10 @@ static json_t *describe_node(const struct job *job, const struct watch *watch,
     put(node, "warning", json_text(job->warning.text));
     put(node, "elapsed_s", json_measured(watch->looked_at));
     put(node, "energy_j", json_measured(energy_j));
+    put(node, "estimated", json_boolean(watch->estimated));
+    const struct outcome outcome = governor_outcome(governor);
+    if (job->settings.policy == POLICY_AUTO)
+        report_put_outcome(node, &outcome);
     describe_means(node, watch, governor);
     describe_mpi(node, job, watch);
     put(node, "helper_cpu_s", json_measured(clock_thread_cpu()));

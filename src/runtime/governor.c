@@ -35,17 +35,26 @@ static void clear_leftovers(struct governor *governor)
         job_warn(governor->job, "this job may run slowly", error.text);
 }
 
+/* Policy auto does without a model, unless the user named one. */
 static int open_model(struct governor *governor, struct error *error)
 {
     const struct job *job = governor->job;
-    const char *path = job->settings.model.text;
-    if (job->settings.policy != POLICY_PREDICT)
+    const struct path path = job_path(job, job->settings.model.text);
+    const bool open_loop = job->settings.policy == POLICY_PREDICT;
+    if (job->settings.policy == POLICY_FIXED)
         return 0;
-    struct path resolved = !path[0] || path[0] == '/'
-                               ? job->settings.model
-                               : path_format("%s/%s", job->launch->directory.text, path);
-    governor->model = cap_model_open(resolved.text, &job->topology, MODEL_MUST_FIT, error);
-    return governor->model ? 0 : -1;
+    governor->model = cap_model_open(path.text, &job->topology,
+                                     open_loop ? MODEL_MUST_FIT : MODEL_IS_A_HINT, error);
+    return governor->model || (!open_loop && !path.text[0]) ? 0 : -1;
+}
+
+/* Slowing the sockets keeps the GPUs on for longer, which may cost more than it saves. */
+static int check_node_power(const struct job *job, struct error *error)
+{
+    if (job->settings.policy != POLICY_AUTO || job->node_meter.name ||
+        !isnan(job->settings.base_power_w) || !node_has_gpus(job->settings.sysroot.text))
+        return 0;
+    return error_set(error, "the node has GPUs but no power meter; set PCAP_MPI_BASE_POWER");
 }
 
 static void only_monitor(struct governor *governor, const char *reason)
@@ -60,6 +69,7 @@ static void only_monitor(struct governor *governor, const char *reason)
 void governor_open(struct governor *governor, struct job *job, const char *objection)
 {
     governor->job = job;
+    governor->outcome = outcome_missing();
     governor->policy = policy_find(job->settings.policy);
     tenancy_open(&governor->tenancy, job);
     clear_leftovers(governor);
@@ -71,7 +81,8 @@ void governor_open(struct governor *governor, struct job *job, const char *objec
     if (!objection && governor->policy && !any_cap)
         objection = governor->throttles[0].reason.text;
     if (!objection && governor->policy &&
-        (need_keeper(governor, &error) < 0 || open_model(governor, &error) < 0 ||
+        (check_node_power(job, &error) < 0 || need_keeper(governor, &error) < 0 ||
+         open_model(governor, &error) < 0 ||
          tenancy_watch_neighbours(&governor->tenancy, job, &error) < 0))
         objection = error.text;
 
@@ -84,8 +95,15 @@ void governor_open(struct governor *governor, struct job *job, const char *objec
         governor_take_sockets(governor);
 }
 
+struct outcome governor_outcome(const struct governor *governor)
+{
+    return governor->state && governor->policy->outcome ? governor->policy->outcome(governor->state)
+                                                        : governor->outcome;
+}
+
 static void stop_policy(struct governor *governor)
 {
+    governor->outcome = governor_outcome(governor);
     if (governor->state)
         governor->policy->destroy(governor->state);
     governor->state = NULL;
@@ -118,6 +136,7 @@ static void start_policy(struct governor *governor)
     const struct job *job = governor->job;
     struct policy_setup setup = {.settings = &job->settings,
                                  .socket_count = job->topology.socket_count};
+    setup.alone = job->launch->rank_count == job->launch->world_size;
     if (governor->model)
         setup.advisor = (struct advisor){cap_model_propose, governor->model};
     for (int s = 0; s < setup.socket_count; s++) {

@@ -15,6 +15,7 @@ struct governor {
     const struct policy_ops *policy; /* NULL while only monitoring */
     void *state;
     struct decision decision;
+    struct outcome outcome; /* of a policy that has stopped */
 };
 
 /* `governor` must be zeroed. With an `objection`, it only monitors, and gives that as the reason.
@@ -33,6 +34,9 @@ void governor_enforce(struct governor *governor, bool paused);
 
 /* Checks that the caps are still ours and have their effect. */
 void governor_verify(struct governor *governor, const struct observation *observation);
+
+/* What the policy has achieved so far, by its own measurements. */
+struct outcome governor_outcome(const struct governor *governor);
 
 /* Restores all caps, warns, and only monitors from now on. */
 void governor_stand_down(struct governor *governor, const char *cause);

@@ -8,6 +8,12 @@ double job_elapsed(const struct job *job)
     return clock_now() - ((double)started->tv_sec + 1e-9 * (double)started->tv_nsec);
 }
 
+struct path job_path(const struct job *job, const char *path)
+{
+    return !path[0] || path[0] == '/' ? path_format("%s", path)
+                                      : path_format("%s/%s", job->launch->directory.text, path);
+}
+
 void job_warn(struct job *job, const char *consequence, const char *cause)
 {
     if (job->warning.text[0])

@@ -3,6 +3,7 @@
 #include "report/publication.h"
 #include "runtime/describe.h"
 #include "runtime/loop.h"
+#include "runtime/rows.h"
 
 #include <fenv.h>
 #include <locale.h>
@@ -46,6 +47,7 @@ static void steer(struct run *run, const char *objection)
         job->topology.socket_count = 0;
         objection = objection ? objection : error.text;
     }
+    node_meter_find(&job->node_meter, job->settings.sysroot.text);
     placement_find(&job->placement, launch, &job->topology);
     if (watch_open(&run->watch, job, &error) < 0) {
         job_warn(job, "nothing is capped", error.text);
@@ -64,6 +66,7 @@ static void steer(struct run *run, const char *objection)
 
     loop_run(job, &run->watch, &run->governor);
     governor_finish(&run->governor);
+    rows_save(job, &run->governor);
     json_t *part = describe_run(job, &run->watch, &run->governor);
     if (part)
         publication_submit(&run->publication, part);

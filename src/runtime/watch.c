@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double longest_counter_read_s = 0.05;
+static const double longest_counter_read_s = 0.05, node_meter_period_s = 0.9;
 
 int watch_open(struct watch *watch, const struct job *job, struct error *error)
 {
@@ -15,6 +15,8 @@ int watch_open(struct watch *watch, const struct job *job, struct error *error)
         if (meter_find(&watch->meters[s], job->settings.sysroot.text,
                        job->topology.sockets[s].package, clock_now(), &failure) < 0)
             watch->meter_failure = failure;
+        else
+            watch->meter_name = watch->meters[s].backend->name;
     }
     watch->reader = board_reader_create(job->launch->board);
     return watch->reader ? 0 : error_errno(error, "cannot read the board");
@@ -44,11 +46,14 @@ void watch_start_sampler(struct watch *watch)
     watch->sampler = sampler_create(start, job->settings.sysroot.text, job->launch->environment);
 }
 
-static void add_ranks(struct sample *sample, const struct job *job, int socket,
-                      const struct activity *activities, double seconds)
+static void add_ranks(struct watch *watch, int socket, const struct activity *activities,
+                      double seconds, struct sample *sample)
 {
+    const struct job *job = watch->job;
     const int ranks = job->placement.rank_counts[socket];
-    double share = 0;
+    if (ranks == 0)
+        return;
+    double share = 0, call_age = 0, mark_age = 0;
     uint64_t calls = 0, polls = 0, marks = 0;
     for (int r = 0; r < job->launch->rank_count; r++) {
         if (job->placement.sockets_of[r] >> socket & 1) {
@@ -56,14 +61,16 @@ static void add_ranks(struct sample *sample, const struct job *job, int socket,
             calls += activities[r].calls[CALL_BLOCKS] + activities[r].calls[CALL_POSTS];
             polls += activities[r].calls[CALL_POLLS];
             marks += activities[r].marks;
+            call_age += activities[r].call_age;
+            mark_age += activities[r].mark_age;
         }
     }
-    if (ranks) {
-        sample->mpi_share = share / ranks;
-        sample->calls_per_s = (double)calls / ranks / seconds;
-        sample->polls_per_s = (double)polls / ranks / seconds;
-        sample->marks_per_s = (double)marks / ranks / seconds;
-    }
+    sample->mpi_share = share / ranks;
+    sample->calls_per_s = (double)calls / ranks / seconds;
+    sample->polls_per_s = (double)polls / ranks / seconds;
+    sample->marks_per_s = (double)marks / ranks / seconds;
+    watch->call_age_s[socket] = call_age / ranks * seconds;
+    watch->mark_age_s[socket] = mark_age / ranks * seconds;
 }
 
 static void tally_ranks(struct watch *watch, const struct activity *activities, double seconds)
@@ -90,7 +97,7 @@ void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
 
     for (int s = 0; s < job->topology.socket_count; s++) {
         struct sample sample = sample_missing();
-        add_ranks(&sample, job, s, activities, seconds);
+        add_ranks(watch, s, activities, seconds, &sample);
         sample.power_w = meter_read(&watch->meters[s], clock_now());
         sample.cap_w = caps_w[s];
         sample_mean_add(&watch->interval[s], &sample, seconds);
@@ -108,6 +115,19 @@ static double least_mpi_seconds(const struct watch *watch, int socket)
         if (watch->job->placement.sockets_of[r] >> socket & 1)
             least = fmin(least, watch->interval_mpi_s[r]);
     return least;
+}
+
+/* A node meter may be slow to read, and the rest of the node changes slowly. */
+static double node_power(struct watch *watch, const struct observation *observation)
+{
+    double sockets_w = 0;
+    for (int s = 0; s < watch->job->topology.socket_count; s++)
+        sockets_w += observation->sockets[s].power_w;
+    if (watch->job->node_meter.name && chore_begin(&watch->reading_node_meter)) {
+        watch->rest_of_node_w = node_meter_read(&watch->job->node_meter) - sockets_w;
+        chore_end(&watch->reading_node_meter, node_meter_period_s);
+    }
+    return watch->rest_of_node_w > 0 ? sockets_w + watch->rest_of_node_w : NAN;
 }
 
 void watch_end_interval(struct watch *watch, struct observation *observation)
@@ -129,7 +149,10 @@ void watch_end_interval(struct watch *watch, struct observation *observation)
         sample_mean_add(&watch->interval[s], &whole, observation->duration_s);
         sample_mean_add(&watch->totals[s], &whole, observation->duration_s);
         observation->sockets[s] = sample_mean_get(&watch->interval[s]);
+        observation->call_age_s[s] = watch->call_age_s[s];
+        observation->mark_age_s[s] = watch->mark_age_s[s];
         watch->interval[s] = (struct sample_mean){0};
     }
+    observation->node_power_w = node_power(watch, observation);
     memset(watch->interval_mpi_s, 0, job->launch->rank_count * sizeof *watch->interval_mpi_s);
 }

@@ -4,6 +4,7 @@
 #include "board/reader.h"
 #include "control/policy.h"
 #include "hardware/meter.h"
+#include "runtime/chore.h"
 #include "runtime/job.h"
 #include "sampler/client.h"
 
@@ -11,6 +12,8 @@ struct watch {
     const struct job *job;
     struct board_reader *reader;
     struct meter meters[MAX_SOCKETS];
+    const char *meter_name; /* NULL without one */
+    bool estimated;         /* whether power comes from a model instead of a sensor */
     struct error meter_failure;
     struct sampler_start sampler_start;
     struct sampler *sampler;
@@ -19,6 +22,9 @@ struct watch {
     bool paused;                      /* whether any rank was, at the last look */
     struct sample_mean interval[MAX_SOCKETS];
     double interval_mpi_s[MAX_NODE_RANKS];
+    double call_age_s[MAX_SOCKETS], mark_age_s[MAX_SOCKETS];
+    double rest_of_node_w;
+    struct chore reading_node_meter;
 
     /* For the whole job. */
     struct sample_mean totals[MAX_SOCKETS];

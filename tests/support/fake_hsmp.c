@@ -1,0 +1,162 @@
+/*
+ * fake_hsmp DIRECTORY: mounts a directory whose file `hsmp` answers the driver's ioctl for two
+ * sockets. Its other files are the numbers below, which tests read and write as text.
+ * It takes its layout of a message from the kernel's header, not from the product.
+ */
+#define FUSE_USE_VERSION 35
+
+#include <asm/amd_hsmp.h>
+#include <errno.h>
+#include <fuse.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+// clang-format off
+enum {
+    LIMIT, LIMIT_1,   /* in milliwatts; the maximum is higher than these */
+    DEMAND, DEMAND_1, /* a socket draws this or its limit, whichever is less */
+    FLOOR,            /* lower limits are lifted to this */
+    SOCKETS,
+    FAULT_MESSAGE, FAULT_ERRNO, FAULT_COUNT, /* so many of these messages fail next */
+    SETS, LOWEST_SET, HIGHEST_SET,
+    NUMBER_COUNT
+};
+static const char *const names[NUMBER_COUNT] = {
+    "limit0", "limit1", "demand0", "demand1", "floor", "sockets",
+    "fault_message", "fault_errno", "fault_count", "sets", "lowest_set", "highest_set",
+};
+// clang-format on
+static long numbers[NUMBER_COUNT] = {200000, 200000,        190000,
+                                     190000, [SOCKETS] = 2, [LOWEST_SET] = 999999};
+static const long maximum = 240000;
+
+static long *number_at(const char *path)
+{
+    for (int i = 0; i < NUMBER_COUNT; i++)
+        if (strcmp(path + 1, names[i]) == 0)
+            return &numbers[i];
+    return NULL;
+}
+
+static int get_attributes(const char *path, struct stat *status, struct fuse_file_info *file)
+{
+    (void)file;
+    *status = (struct stat){.st_mode = S_IFREG | 0644, .st_nlink = 1, .st_uid = getuid()};
+    if (strcmp(path, "/") == 0)
+        status->st_mode = S_IFDIR | 0755;
+    else if (strcmp(path, "/hsmp") != 0 && !number_at(path))
+        return -ENOENT;
+    return 0;
+}
+
+static int open_file(const char *path, struct fuse_file_info *file)
+{
+    (void)path;
+    file->fh = file->flags & O_ACCMODE;
+    file->direct_io = 1;
+    return 0;
+}
+
+static int truncate_file(const char *path, off_t size, struct fuse_file_info *file)
+{
+    (void)path, (void)size, (void)file;
+    return 0;
+}
+
+static int read_file(const char *path, char *text, size_t size, off_t offset,
+                     struct fuse_file_info *file)
+{
+    (void)file;
+    if (!number_at(path))
+        return -EINVAL;
+    char whole[32];
+    int left = snprintf(whole, sizeof whole, "%ld\n", *number_at(path)) - (int)offset;
+    int length = MAX(0, MIN(left, (int)size));
+    if (length > 0)
+        memcpy(text, whole + offset, length);
+    return length;
+}
+
+static int write_file(const char *path, const char *text, size_t size, off_t offset,
+                      struct fuse_file_info *file)
+{
+    (void)offset, (void)file;
+    char digits[32] = "";
+    if (!number_at(path) || size >= sizeof digits)
+        return -EINVAL;
+    *number_at(path) = strtol(memcpy(digits, text, size), NULL, 10);
+    return (int)size;
+}
+
+static int answer(struct hsmp_message *message)
+{
+    long *limit = &numbers[LIMIT + message->sock_ind % 2];
+    switch (message->msg_id) {
+    case HSMP_TEST:
+        message->args[0]++;
+        return 0;
+    case HSMP_GET_SOCKET_POWER:
+        message->args[0] = MIN(*limit, numbers[DEMAND + message->sock_ind % 2]);
+        return 0;
+    case HSMP_GET_SOCKET_POWER_LIMIT:
+        message->args[0] = *limit;
+        return 0;
+    case HSMP_GET_SOCKET_POWER_LIMIT_MAX:
+        message->args[0] = maximum;
+        return 0;
+    case HSMP_SET_SOCKET_POWER_LIMIT:
+        numbers[SETS]++;
+        numbers[LOWEST_SET] = MIN(numbers[LOWEST_SET], message->args[0]);
+        numbers[HIGHEST_SET] = MAX(numbers[HIGHEST_SET], message->args[0]);
+        *limit = MAX(numbers[FLOOR], MIN(maximum, message->args[0]));
+        return 0;
+    default:
+        return -ENOMSG;
+    }
+}
+
+static int control(const char *path, unsigned int command, void *argument,
+                   struct fuse_file_info *file, unsigned int flags, void *data)
+{
+    (void)argument, (void)flags;
+    struct hsmp_message *message = data;
+    if (strcmp(path, "/hsmp") != 0 || command != (unsigned int)HSMP_IOCTL_CMD)
+        return -ENOTTY;
+    if (message->msg_id < HSMP_TEST || message->msg_id >= HSMP_MSG_ID_MAX)
+        return -ENOMSG;
+    const struct hsmp_msg_desc *expected = &hsmp_msg_desc_table[message->msg_id];
+    if (file->fh == (expected->type == HSMP_SET ? O_RDONLY : O_WRONLY))
+        return -EPERM;
+    if (message->num_args != expected->num_args || message->response_sz != expected->response_sz)
+        return -EINVAL;
+    if (message->sock_ind >= numbers[SOCKETS])
+        return -ENODEV;
+    if (message->msg_id != numbers[FAULT_MESSAGE] || numbers[FAULT_COUNT] <= 0)
+        return answer(message);
+    numbers[FAULT_COUNT]--;
+    if (numbers[FAULT_ERRNO] == ETIMEDOUT)
+        answer(message); /* Silent firmware may have acted all the same. */
+    return -(int)numbers[FAULT_ERRNO];
+}
+
+int main(int argc, char **argv)
+{
+    static const struct fuse_operations operations = {
+        .getattr = get_attributes,
+        .open = open_file,
+        .truncate = truncate_file,
+        .read = read_file,
+        .write = write_file,
+        .ioctl = control,
+    };
+    if (argc != 2)
+        return 2;
+    char *options[] = {argv[0], "-s", "-o",
+                       geteuid() == 0 ? "default_permissions,allow_other" : "default_permissions",
+                       argv[1]};
+    return fuse_main(5, options, &operations, NULL);
+}
