@@ -8,10 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const struct command settings_command;
+#define COMMAND(name) extern const struct command name##_command;
+#include "cli/commands.def"
+#undef COMMAND
 
 static const struct command *const commands[] = {
-    &settings_command,
+#define COMMAND(name) &name##_command,
+#include "cli/commands.def"
 };
 
 static void print_help(FILE *out)
