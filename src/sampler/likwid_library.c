@@ -1,5 +1,6 @@
 #include "sampler/likwid_library.h"
 
+#include "base/clock.h"
 #include "sampler/serve.h"
 
 #include <likwid.h>
@@ -9,12 +10,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+struct call_time {
+    double entered, left;
+};
+
 static struct {
     pid_t process;
     bool inside; /* one of the calls that may end the process */
     bool initialised, programmed;
     int cpu_count, cpus[MAX_CPUS];
     int groups[MAX_EVENT_SETS], active_group;
+    struct call_time stretch_began;
+    double stretch_s; /* of the latest that has ended */
     char messages[16384];
 } likwid;
 
@@ -179,29 +186,40 @@ int likwid_start(int set, struct error *error)
         serve_defer_exit();
     likwid.programmed = true;
     likwid.active_group = likwid.groups[set];
-    if (perfmon_setupCounters(likwid.active_group) != 0 || perfmon_startCounters() != 0)
-        return fail("LIKWID cannot start the counters", error);
-    return 0;
+    int failed = perfmon_setupCounters(likwid.active_group);
+    likwid.stretch_began.entered = clock_now();
+    failed = failed || perfmon_startCounters();
+    likwid.stretch_began.left = clock_now();
+    return failed ? fail("LIKWID cannot start the counters", error) : 0;
 }
 
 int likwid_read(bool stop, struct error *error)
 {
-    int failed = stop ? perfmon_stopCounters() : perfmon_readCounters();
-    return failed ? fail("LIKWID cannot read the counters", error) : 0;
+    struct call_time call = {.entered = clock_now()};
+    if (stop ? perfmon_stopCounters() : perfmon_readCounters())
+        return fail("LIKWID cannot read the counters", error);
+    call.left = clock_now();
+
+    /* LIKWID 5.5 takes its clock rate from CPUID even where that says 0, so ours bounds its time.
+     */
+    double least_s = call.entered - likwid.stretch_began.left;
+    double most_s = call.left - likwid.stretch_began.entered;
+    likwid.stretch_s = fmin(fmax(perfmon_getLastTimeOfGroup(likwid.active_group), least_s), most_s);
+    likwid.stretch_began = call;
+    return 0;
 }
 
 double likwid_rate(int term, const struct cpus *cpus)
 {
     /* A disabled event has a last result of 0; only its total is NaN. */
-    double seconds = perfmon_getLastTimeOfGroup(likwid.active_group);
-    if (isnan(perfmon_getResult(likwid.active_group, term, 0)) || !(seconds > 0))
+    if (isnan(perfmon_getResult(likwid.active_group, term, 0)) || !(likwid.stretch_s > 0))
         return NAN;
     /* One CPU reports a shared counter, and the others 0. */
     double sum = 0;
     for (int i = 0; i < likwid.cpu_count; i++)
         if (cpus_has(cpus, likwid.cpus[i]))
             sum += perfmon_getLastResult(likwid.active_group, term, i);
-    return sum / seconds;
+    return sum / likwid.stretch_s;
 }
 
 enum scope likwid_scope(const struct term *term)

@@ -114,7 +114,7 @@ static int open_counters(const struct sampler_start *start, const char *root, st
     if (events.set_count == 0)
         return error_set(error, "LIKWID can count none of the events for this processor; "
                                 "compare the event file with 'likwid-perfctr -e'");
-    cpu_load_update(&load, sysroot); /* LIKWID's start has taken a second */
+    cpu_load_update(&load, sysroot); /* LIKWID's start may have taken long enough to tell */
     return sample_affordable_cores(start->interval_s, error);
 }
 

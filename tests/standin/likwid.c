@@ -11,6 +11,7 @@
  *   STANDIN_UNKNOWN    events and counters that it lacks, such as "MERGE DFC1"
  *   STANDIN_IN_USE     counters that another tool holds
  *   STANDIN_FAULT      "WHAT WHERE": exit, hang, crash, lock or slow (0.3 s); at init or read
+ *   STANDIN_NO_CLOCK   if set, every stretch of counting is said to have been endless
  *   STANDIN_LOG        a file that gets a line for each start, read, stop and finalize
  */
 #include "base/clock.h"
@@ -247,5 +248,5 @@ double perfmon_getLastResult(int groupId, int eventId, int threadId)
 double perfmon_getLastTimeOfGroup(int groupId)
 {
     (void)groupId;
-    return last_s;
+    return getenv("STANDIN_NO_CLOCK") ? INFINITY : last_s;
 }

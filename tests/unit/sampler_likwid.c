@@ -179,6 +179,14 @@ TEST(renamed_events_and_absent_memory_channels_are_no_loss)
     assert_rate(xeon.rates[0][COUNTER_DRAM_BYTES], 8 * 64 * 1e7);
 }
 
+TEST(a_library_without_a_clock_does_not_make_the_rates_zero)
+{
+    describe_job(1, 3);
+    struct sampler_reading mean = mean_with(STANDIN("STANDIN_NO_CLOCK=1"));
+    assert_true(mean.rates[0][COUNTER_CYCLES] > 0);
+    assert_true(mean.rates[0][COUNTER_CYCLES] <= zen2_rates[COUNTER_CYCLES]);
+}
+
 TEST(counters_in_use_are_never_taken)
 {
     describe_job(1, 3);
@@ -261,6 +269,7 @@ int main(void)
         IN_SCRATCH(the_sample_follows_work_that_has_moved),
         IN_SCRATCH(a_disabled_event_is_missing_and_so_is_a_sum_that_needs_it),
         IN_SCRATCH(renamed_events_and_absent_memory_channels_are_no_loss),
+        IN_SCRATCH(a_library_without_a_clock_does_not_make_the_rates_zero),
         IN_SCRATCH(counters_in_use_are_never_taken),
         IN_SCRATCH(a_failed_start_has_a_reason),
         IN_SCRATCH(a_later_failure_leads_to_the_next_source),
