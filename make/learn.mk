@@ -1,7 +1,19 @@
 # Models, tables and the learning tools.
 
-# `omp simd` marks the loops that must vectorise; it needs no OpenMP runtime.
-LANGUAGE += -fopenmp-simd
+# Each *_kernel.c is also compiled for wider vectors, and the CPU picks (see src/model/vector.h).
+VECTOR_LEVELS := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+VECTOR_FLAGS_avx2 := -mavx2 -mfma
+VECTOR_FLAGS_avx512 := -mavx512dq -mfma
 
-# A forest comes out the same on every CPU, since no multiplication is fused with an addition.
-$(BUILD)/obj/src/learn/%.o $(BUILD)/obj/src/model/%.o: override CFLAGS += -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math
+define vector_level
+$(PARTS): $(patsubst %.c,$(BUILD)/obj/%.$(1).o,$(wildcard src/*/*_kernel.c))
+$(BUILD)/obj/%.$(1).o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $(VECTOR_FLAGS_$(1)) '-DVARIANT(name)=name##_$(1)' -c $$< -o $$@
+endef
+$(foreach level,$(VECTOR_LEVELS),$(eval $(call vector_level,$(level))))
+
+# A forest is the same on every CPU, as only networks may fuse a multiplication with an addition.
+FUSING = $(if $(filter layer_kernel% matrix_kernel%,$(@F)),fast,off)
+$(BUILD)/obj/src/learn/%.o $(BUILD)/obj/src/model/%.o $(BUILD)/obj/src/table/%.o: \
+	override CFLAGS += -O3 -fno-math-errno -ffp-contract=$(FUSING)

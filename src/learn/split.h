@@ -5,6 +5,7 @@
 #pragma once
 
 #include "learn/ranks.h"
+#include "model/vector.h"
 
 /* A node of at most this weight tries every cut. A heavier one tries BINS cuts of each feature. */
 enum { LIGHT_WEIGHT = 63, BINS = 256 };
@@ -40,8 +41,9 @@ struct cuts {
 
 /* Start one zeroed; split_find leaves it so. */
 struct histogram {
-    _Alignas(64) uint64_t bins[BINS][LANES];
+    _Alignas(64) uint64_t bins[BINS * LANES];
 };
 
-void split_find(const struct split_node *node, const struct split_block *block,
-                struct histogram *histogram, struct cuts *cuts);
+typedef void split_finder(const struct split_node *node, const struct split_block *block,
+                          struct histogram *histogram, struct cuts *cuts);
+split_finder VARIANTS(split_find);

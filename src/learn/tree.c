@@ -53,9 +53,9 @@ struct grower *grower_create(const struct ranks *ranks, const float *targets,
     grower->nodes = (struct node *)(grower->gathered + rows);
     grower->tallies = (struct tally *)(grower->nodes + 2 * rows);
     int *numbers = grower->counting = (int *)(grower->tallies + rows);
-    float *floats = (float *)(numbers + 5 * rows);
-    grower->sample = (struct sample_rows){numbers + rows, numbers + 2 * rows, floats};
-    grower->spare = (struct sample_rows){numbers + 3 * rows, numbers + 4 * rows, floats + rows};
+    float *values = (float *)(numbers + 5 * rows);
+    grower->sample = (struct sample_rows){numbers + rows, numbers + 2 * rows, values};
+    grower->spare = (struct sample_rows){numbers + 3 * rows, numbers + 4 * rows, values + rows};
     for (int row = 0; row < ranks->rows; row++)
         grower->counting[row] = row;
     memcpy(grower->high, ranks->highest, ranks->block_count * sizeof *grower->high);
@@ -99,7 +99,6 @@ static struct choice choose(struct grower *grower, const int *features, int coun
     int blocks = (count + LANES - 1) / LANES, tied[MAX_BLOCKS * LANES], ties = 0;
     float tops[LANES] = {0}, top = 0;
     for (int block = 0; block < blocks; block++)
-#pragma omp simd
         for (int lane = 0; lane < LANES; lane++)
             tops[lane] = tops[lane] > grower->cuts[block].gain[lane]
                              ? tops[lane]
@@ -121,7 +120,7 @@ static struct choice try_all(struct grower *grower, const int *rows, const struc
     for (int b = 0; b < grower->ranks->block_count; b++) {
         struct split_block block = {ranks_block(grower->ranks, b), rows, grower->low[b],
                                     grower->high[b]};
-        split_find(node, &block, &grower->histogram, &grower->cuts[b]);
+        BEST_VARIANT(split_find)(node, &block, &grower->histogram, &grower->cuts[b]);
     }
     return choose(grower, grower->features, grower->ranks->feature_count);
 }
@@ -139,7 +138,7 @@ static void try_gathered(struct grower *grower, const int *rows, const struct sp
         for (int i = 0; i < node->count; i++)
             grower->gathered[i].of[lane] = ranks[rows[i]].of[source];
     }
-    split_find(node, &block, &grower->histogram, cuts);
+    BEST_VARIANT(split_find)(node, &block, &grower->histogram, cuts);
 }
 
 /* Draws again as long as none of the drawn features can cut the node. */

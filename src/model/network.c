@@ -1,7 +1,7 @@
 #include "model/network.h"
 
 #include "model/assemble.h"
-#include "model/vectorised.h"
+#include "model/layer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -75,44 +75,6 @@ struct model *network_to_model(const struct network *network, const struct model
     return model_assemble("mlp", network->sigmoid ? "sigmoid" : "linear", info, list, count, error);
 }
 
-/* The inputs of a layer that are not zero. After a ReLU, most of the weights need not be read. */
-struct active {
-    int count;
-    uint16_t inputs[MAX_LAYER_WIDTH];
-    float values[MAX_LAYER_WIDTH];
-};
-
-enum { WIDE = 64, NARROW = 16 };
-
-/* `width` outputs from `first` on. It is a constant, so that their sums stay in registers. */
-static INLINED void sum_outputs(const struct layer *layer, const struct active *active, int first,
-                                int width, float *outputs)
-{
-    float sums[WIDE];
-    for (int j = 0; j < width; j++)
-        sums[j] = layer->biases[first + j];
-    for (int i = 0; i < active->count; i++) {
-        const float *weights = layer->weights + active->inputs[i] * layer->outputs + first;
-#pragma omp simd
-        for (int j = 0; j < width; j++)
-            sums[j] += active->values[i] * weights[j];
-    }
-    for (int j = 0; j < width; j++)
-        outputs[first + j] = sums[j];
-}
-
-VECTORISED static void apply_layer(const struct layer *layer, const struct active *active,
-                                   float *outputs)
-{
-    int first = 0;
-    for (; first + WIDE <= layer->outputs; first += WIDE)
-        sum_outputs(layer, active, first, WIDE, outputs);
-    for (; first + NARROW <= layer->outputs; first += NARROW)
-        sum_outputs(layer, active, first, NARROW, outputs);
-    for (; first < layer->outputs; first++)
-        sum_outputs(layer, active, first, 1, outputs);
-}
-
 double network_predict(const struct network *network, const float *features)
 {
     struct active active;
@@ -124,7 +86,7 @@ double network_predict(const struct network *network, const float *features)
     }
     const struct layer *last = &network->layers[network->layer_count - 1];
     for (const struct layer *layer = network->layers; layer < last; layer++) {
-        apply_layer(layer, &active, outputs);
+        BEST_VARIANT(layer_apply)(layer, &active, outputs);
         int count = 0;
         for (int i = 0; i < layer->outputs; i++) {
             active.inputs[count] = i;
