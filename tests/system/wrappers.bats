@@ -28,7 +28,7 @@ calls_are() {
                 split(parts[1], words, /[ (]+/)
                 declared[words[2]] = count
             }
-            END { exit bad || known < 150 }'
+            END { exit bad || known < 169 }'
     done
 }
 
