@@ -11,3 +11,29 @@ demo: all $(BUILD)/bench/kernels
 	@bench/demo.sh $(abspath $(BUILD))
 
 test-aids: $(BUILD)/bench/kernels
+
+BENCH_PACKAGES += eztrace mpich libmpich-dev gfortran python3-mpi4py libfuse3-dev fuse3 procps
+
+OVERHEAD := $(BUILD)/bench/overhead
+
+$(OVERHEAD)/%: bench/overhead/%.c $(PARTS)
+	@mkdir -p $(@D)
+	$(MPI_COMPILE) $^ -ldl -lm -o $@
+
+$(OVERHEAD)/lifetime-mpich: OPEN_MPI_CC = mpicc.mpich
+$(OVERHEAD)/lifetime-mpich: bench/overhead/lifetime.c $(PARTS)
+	@mkdir -p $(@D)
+	$(MPI_COMPILE) $^ -lm -o $@
+
+$(OVERHEAD)/libtwo_clocks.so: bench/overhead/two_clocks.c
+	@mkdir -p $(@D)
+	$(MPI_COMPILE) -shared -fPIC $< -o $@
+
+$(OVERHEAD)/calls-fortran: bench/overhead/calls.f90
+	@mkdir -p $(@D)
+	mpif90.openmpi -O2 $< -o $@
+
+bench: bench-overhead
+
+bench-overhead: test-aids $(addprefix $(OVERHEAD)/,calls calls-fortran lifetime lifetime-mpich libtwo_clocks.so)
+	bench/overhead/run.sh $(abspath $(BUILD)) $(ONLY)
