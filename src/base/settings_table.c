@@ -8,7 +8,7 @@ static const char *const policies[] = {"off", "monitor", "fixed", "predict", "au
 static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", NULL};
 
 const struct setting settings_table[] = {
-    {"POLICY", SETTING_CHOICE, FIELD(policy), "monitor", .choices = policies,
+    {"POLICY", SETTING_CHOICE, FIELD(policy), "auto", .choices = policies,
      .meaning = "how caps are chosen"},
     {"SLOWDOWN", SETTING_NUMBER, FIELD(slowdown_percent), "5", .low = 0, .high = 100, .unit = "%",
      .meaning = "how much longer the job may run under policy auto"},

@@ -7,6 +7,8 @@ const struct policy_ops *policy_find(enum policy_kind kind)
         return &fixed_policy;
     case POLICY_PREDICT:
         return &predict_policy;
+    case POLICY_AUTO:
+        return &auto_policy;
     default:
         return NULL;
     }

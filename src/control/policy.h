@@ -42,8 +42,10 @@ struct observation {
 
     /*
      * How long before the interval's end the mean rank of each socket last left a blocking or
-     * posting call, and last made a mark; 0 if not known. These turn counts into exact rates.
-     * Without them a job needs tens of iterations an interval to show a slowdown of a few percent.
+     * posting call, and last made a mark; 0 if not known. A call that is still under way must not
+     * be in calls_per_s yet, or the rate is off by a whole iteration. These turn counts into exact
+     * rates. Without them a job needs tens of iterations an interval to show a slowdown of a few
+     * percent.
      */
     double call_age_s[MAX_SOCKETS];
     double mark_age_s[MAX_SOCKETS];
@@ -93,4 +95,4 @@ const struct policy_ops *policy_find(enum policy_kind kind);
 /* The decision that changes nothing. */
 struct decision policy_uncapped(const struct policy_setup *setup);
 
-extern const struct policy_ops fixed_policy, predict_policy;
+extern const struct policy_ops fixed_policy, predict_policy, auto_policy;

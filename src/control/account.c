@@ -1,0 +1,73 @@
+#include "control/account.h"
+
+#include <math.h>
+
+/* The budget should hold as a rule, and all but surely to within half a point. */
+static const double usual_deviations = 0.7, sure_deviations = 3.0, tolerance = 0.005;
+
+static const double interval_deviations = 2.1;
+
+void account_add(struct account *sum, const struct account *part)
+{
+    sum->intervals += part->intervals;
+    sum->measured_intervals += part->measured_intervals;
+    sum->capped_intervals += part->capped_intervals;
+    sum->lost += part->lost;
+    sum->lost_variance += part->lost_variance;
+    sum->unseen_lost += part->unseen_lost;
+    sum->energy += part->energy;
+    sum->saved += part->saved;
+    sum->saved_variance += part->saved_variance;
+    sum->unseen_saved += part->unseen_saved;
+    sum->lost_energy += part->lost_energy;
+}
+
+double account_credit(const struct account *account, double budget)
+{
+    double lost = fmax(account->lost, 0) + account->unseen_lost;
+    double uncapped = account->intervals - lost, deviation = sqrt(account->lost_variance);
+    return budget * uncapped - lost -
+           fmax(usual_deviations * deviation, sure_deviations * deviation - tolerance * uncapped);
+}
+
+/* `used` and `spared` add up to what the run would have used uncapped. */
+static struct estimate saving(double used, double spared, double doubt, double interval_s)
+{
+    if (!(used > 0))
+        return outcome_missing().saving;
+    return (struct estimate){100 * spared / (used + spared),
+                             100 * (spared - doubt) / fmax(used + spared - doubt, used / 10),
+                             100 * (spared + doubt) / (used + spared + doubt),
+                             (used + spared) * interval_s};
+}
+
+static double slowdown(const struct account *account, double lost)
+{
+    return 100 * lost / fmax(account->intervals - lost, account->intervals / 10);
+}
+
+struct outcome account_outcome(const struct account *account, double rest_w, double interval_s)
+{
+    struct outcome outcome = outcome_missing();
+    if (!(account->measured_intervals > 0))
+        return outcome;
+
+    double lost = account->lost;
+    double lost_doubt =
+        hypot(interval_deviations * sqrt(account->lost_variance), account->unseen_lost);
+    outcome.slowdown = (struct estimate){
+        slowdown(account, lost), slowdown(account, lost - lost_doubt),
+        slowdown(account, lost + lost_doubt), (account->intervals - lost) * interval_s};
+
+    double power_w = (account->energy + account->saved) / account->intervals;
+    double spared = account->saved - account->lost_energy;
+    double doubt =
+        hypot(interval_deviations * sqrt(account->saved_variance), account->unseen_saved);
+    outcome.saving =
+        saving(account->energy, spared, hypot(doubt, lost_doubt * power_w), interval_s);
+    if (account->energy > 0)
+        outcome.node_saving =
+            saving(account->energy + rest_w * account->intervals, spared - rest_w * lost,
+                   hypot(doubt, lost_doubt * (power_w + rest_w)), interval_s);
+    return outcome;
+}

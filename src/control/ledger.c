@@ -1,0 +1,72 @@
+#include "control/ledger.h"
+
+#include <math.h>
+
+/* The total is one of the unknowns, so each reference window also corrects the past. */
+enum { LOSS = 1, TOTAL, SIZE };
+
+/* Under the same caps the loss may change in an interval by this much, plus this share. */
+static const double creep = 0.0005, relative_creep = 0.02;
+
+void ledger_start(struct ledger *ledger, double value, double loss, double variance)
+{
+    filter_start(&ledger->filter, SIZE, log(value / (1 - loss)));
+    ledger->filter.mean[LOSS] = loss;
+    ledger->filter.covariance[LOSS][LOSS] = variance;
+}
+
+void ledger_move(struct ledger *ledger, double from_loss, double to_loss, double variance)
+{
+    /* Whatever the hint got wrong grows and shrinks with the loss itself. */
+    struct filter *filter = &ledger->filter;
+    double kept = (to_loss + 0.02) / (from_loss + 0.02);
+    filter->mean[LOSS] = to_loss + kept * (filter->mean[LOSS] - from_loss);
+    for (int i = 0; i < SIZE; i++) {
+        filter->covariance[LOSS][i] *= kept;
+        filter->covariance[i][LOSS] *= kept;
+    }
+    filter->covariance[LOSS][LOSS] += variance;
+}
+
+double ledger_loss(const struct ledger *ledger)
+{
+    return fmin(ledger->filter.mean[LOSS], 0.8);
+}
+
+struct reading ledger_reading(const struct ledger *ledger, const struct entry *entry)
+{
+    double left = 1 - entry->exposed * ledger_loss(ledger);
+    return (struct reading){{LOSS, LOSS},
+                            {-entry->exposed / left, 0},
+                            log(entry->value / left) - ledger->filter.mean[FILTER_LEVEL],
+                            entry->intervals,
+                            entry->rounding};
+}
+
+void ledger_charge(struct ledger *ledger, double intervals)
+{
+    struct filter *filter = &ledger->filter;
+    filter->mean[TOTAL] += intervals * filter->mean[LOSS];
+    for (int i = 0; i < SIZE; i++)
+        filter->covariance[TOTAL][i] += intervals * filter->covariance[LOSS][i];
+    for (int i = 0; i < SIZE; i++)
+        filter->covariance[i][TOTAL] += intervals * filter->covariance[i][LOSS];
+
+    double change = creep + relative_creep * fabs(filter->mean[LOSS]);
+    filter->covariance[LOSS][LOSS] += intervals * change * change;
+}
+
+double ledger_uncapped(const struct ledger *ledger)
+{
+    return exp(ledger->filter.mean[FILTER_LEVEL]);
+}
+
+double ledger_total(const struct ledger *ledger)
+{
+    return ledger->filter.mean[TOTAL];
+}
+
+double ledger_variance(const struct ledger *ledger)
+{
+    return fmax(0, ledger->filter.covariance[TOTAL][TOTAL]);
+}

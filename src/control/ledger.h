@@ -1,0 +1,37 @@
+/*
+ * The running account of what caps have taken from a job's rate of progress, or from its power.
+ * It rests on the contrast between reference windows and the time around them. What the curves
+ * expect serves only as a hint of when the loss changes, so a wrong curve cannot falsify it.
+ */
+#pragma once
+
+#include "control/filter.h"
+
+struct ledger {
+    struct filter filter;
+};
+
+struct entry {
+    double value;
+    double exposed; /* the share of the time that was no reference window */
+    double intervals;
+    double rounding;
+};
+
+/* A loss is a share of the uncapped value. */
+void ledger_start(struct ledger *ledger, double value, double loss, double variance);
+
+/* The caps changed, and with them the loss that is expected. */
+void ledger_move(struct ledger *ledger, double from_loss, double to_loss, double variance);
+
+struct reading ledger_reading(const struct ledger *ledger, const struct entry *entry);
+
+/* Adds the present loss, for so many intervals, to the total. */
+void ledger_charge(struct ledger *ledger, double intervals);
+
+double ledger_uncapped(const struct ledger *ledger);
+double ledger_loss(const struct ledger *ledger);
+
+/* In intervals. */
+double ledger_total(const struct ledger *ledger);
+double ledger_variance(const struct ledger *ledger);

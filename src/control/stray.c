@@ -1,0 +1,71 @@
+#include "control/stray.h"
+
+#include "control/slack.h"
+
+#include <math.h>
+
+/* No measured code loses more of its speed than this, for each share of the cap taken away. */
+static const double steepest = 1.5, most_loss = 0.9;
+
+struct range {
+    double likely, most;
+};
+
+double stray_worst_loss(const struct policy_setup *setup, const double depths[])
+{
+    double deepest = 0;
+    for (int s = 0; s < setup->socket_count; s++)
+        deepest = fmax(deepest, depths[s]);
+    return fmin(steepest * deepest, most_loss);
+}
+
+static struct range loss_in(const struct phase *phase, const struct span *span, double worst)
+{
+    double likely = fmin(phase_expected_loss(phase, span->caps.depths), worst);
+    double doubt = sqrt(slack_variance(phase, NULL, span->caps.depths));
+    return (struct range){likely, fmin(likely + 3 * doubt, worst)};
+}
+
+/* Takes the span for a mixture of two phases, in the proportion that its rate implies. */
+static struct range passage_loss(const struct span *span, const struct phase *before,
+                                 const struct phase *after, double worst)
+{
+    struct range from = loss_in(before, span, worst), to = loss_in(after, span, worst);
+    double from_rate = ledger_uncapped(&before->time), to_rate = ledger_uncapped(&after->time);
+    double shortfall = 1 - span->rate / fmax(from_rate, to_rate);
+    from_rate *= 1 - from.likely;
+    to_rate *= 1 - to.likely;
+    double share = before == after ? NAN : (span->rate - from_rate) / (to_rate - from_rate);
+    if (!(share > -0.2 && share < 1.2))
+        return (struct range){from.likely,
+                              fmax(from.most, fmin(fmax(shortfall, worst / 3), worst))};
+    share = fmax(0, fmin(share, 1));
+    return (struct range){from.likely + share * (to.likely - from.likely),
+                          from.most + share * (to.most - from.most)};
+}
+
+struct account stray_account(const struct policy_setup *setup, const struct span *span,
+                             const struct phase *before, const struct phase *after)
+{
+    double worst = stray_worst_loss(setup, span->caps.depths), cut = 0;
+    struct range loss = {worst / 3, worst};
+    if (before && after && span->rate > 0 && before->signal == span->signal &&
+        after->signal == span->signal)
+        loss = passage_loss(span, before, after, worst);
+
+    double capped = span->caps.capped * span->caps.intervals;
+    const struct phase *like = before ? before : after;
+    if (like)
+        cut = span->caps.capped * phase_expected_cut(like, span->caps.depths);
+    double uncapped_energy = span->energy / (1 - cut), saved = uncapped_energy - span->energy;
+    return (struct account){
+        .intervals = span->caps.intervals,
+        .capped_intervals = capped,
+        .lost = loss.likely * capped,
+        .unseen_lost = (loss.most - loss.likely) * capped,
+        .energy = span->energy,
+        .saved = saved,
+        .unseen_saved = like ? saved / 4 : span->energy * span->caps.capped * worst,
+        .lost_energy = loss.likely * span->caps.capped * uncapped_energy,
+    };
+}
