@@ -1,0 +1,187 @@
+#include "replay/node.h"
+
+/* The meter's noise, and how long it trails a change. */
+static const double meter_noise = 0.02, meter_lag_s = 0.04;
+
+static const double calls_each_iteration = 3;
+
+/* Instructions in an iteration's work, and in an interval of spinning. */
+static const double working_instructions = 1e9, spinning_instructions = 3e11;
+
+/* Close to normal, from one draw: with thousands of nodes this is the inner loop. */
+static double quick_normal(struct random *random)
+{
+    uint64_t bits = random_bits(random);
+    double sum = (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);
+    return (sum / 0xffff - 2) * 1.7320508;
+}
+
+static double advise(const void *context, const struct sample *sample, struct error *why_not)
+{
+    (void)sample, (void)why_not;
+    const struct node *node = context;
+    return node->driver->advice_w[node->stage];
+}
+
+static void uncap(struct node *node)
+{
+    for (int s = 0; s < NODE_SOCKETS; s++)
+        node->decision.sockets[s] = (struct choice){node->job->workload.found_w, "no policy"};
+}
+
+static void ask_policy(struct node *node, const struct observation *observation)
+{
+    const struct policy_ops *ops = node->driver->policy;
+    struct error ignored;
+    if (ops->decide(node->policy, observation, &node->decision, &ignored) < 0) {
+        ops->destroy(node->policy);
+        node->policy = NULL;
+        uncap(node);
+    }
+}
+
+int node_start(struct node *node, const struct job *job, const struct driver *driver, int index)
+{
+    const struct workload *workload = &job->workload;
+    struct random seeds = {job->seed + ((uint64_t)index << 32)};
+    *node = (struct node){job, driver, NODE_SOCKETS * index, {random_bits(&seeds)}, .stage = 0};
+    uncap(node);
+    if (!driver->policy)
+        return 0;
+    struct policy_setup setup = {driver->settings,
+                                 {driver->advice_w ? advise : NULL, node},
+                                 NODE_SOCKETS,
+                                 .alone = workload->conditions.nodes == 1};
+    for (int s = 0; s < NODE_SOCKETS; s++)
+        setup.ranges[s] = (struct cap_range){workload->floor_w, workload->found_w};
+    node->policy = driver->policy->create(&setup);
+    if (!node->policy)
+        return -1;
+    ask_policy(node, NULL);
+    return 0;
+}
+
+void node_finish(struct node *node, struct result *result)
+{
+    result->socket_energy += node->energy;
+    if (!node->policy)
+        return;
+    const struct policy_ops *ops = node->driver->policy;
+    if (ops->outcome) {
+        struct outcome outcome = ops->outcome(node->policy);
+        result->outcome = outcome_combine(&result->outcome, &outcome);
+    }
+    ops->destroy(node->policy);
+}
+
+void node_start_interval(struct node *node, double slowest[MAX_STAGES])
+{
+    const struct job *job = node->job;
+    const double *caps_w = node->driver->caps_w;
+    for (int s = 0; s < NODE_SOCKETS; s++) {
+        int socket = node->first_socket + s;
+        double luck = 1 + job->workload.conditions.own_noise * quick_normal(&node->random);
+        for (int stage = 0; stage < job->workload.stage_count; stage++) {
+            double cap_w = caps_w ? caps_w[stage * job->socket_count + socket]
+                                  : node->decision.sockets[s].cap_w;
+            struct effort *effort = &node->sockets[s].efforts[stage];
+            *effort = job_effort(job, stage, socket, cap_w);
+            effort->work *= luck;
+            slowest[stage] = effort->work > slowest[stage] ? effort->work : slowest[stage];
+        }
+    }
+}
+
+/* What a socket did in an interval. */
+struct activity {
+    double time, work, energy;
+};
+
+static struct activity add_up(const struct node *node, int s, const struct stretch *stretch)
+{
+    struct activity sum = {0};
+    for (int stage = 0; stage < node->job->workload.stage_count; stage++) {
+        const struct effort *effort = &node->sockets[s].efforts[stage];
+        double work = effort->work * stretch->costed[stage];
+        sum.time += stretch->time[stage];
+        sum.work += work;
+        sum.energy += work * effort->working_w + (stretch->time[stage] - work) * effort->waiting_w;
+    }
+    return sum;
+}
+
+/* A rank does its work at the start of each iteration, and its waiting at the end. */
+static double waiting_share(struct node *node, int s, const struct stretch *stretch,
+                            struct activity activity)
+{
+    struct node_socket *socket = &node->sockets[s];
+    double work = socket->efforts[stretch->stage].work * stretch->cost;
+    double ahead = fmin(stretch->iteration_done * stretch->iteration, work) -
+                   stretch->iteration_done * fmin(work, stretch->iteration);
+    double busy = (activity.work + ahead - socket->ahead) / activity.time;
+    socket->ahead = ahead;
+    return fmax(0, 1 - fmax(busy, 0) * (1 - s * node->job->workload.conditions.false_wait));
+}
+
+static void observe(struct node *node, int s, const struct stretch *stretch,
+                    struct activity activity, double error, struct observation *observation)
+{
+    const struct conditions *conditions = &node->job->workload.conditions;
+    struct node_socket *socket = &node->sockets[s];
+    double seconds = activity.time * conditions->interval_s;
+    double power_w = activity.energy / activity.time;
+    double trailing = node->intervals ? fmin(meter_lag_s / seconds, 0.5) : 0;
+    struct sample *sample = &observation->sockets[s];
+    *sample = sample_missing();
+    sample->power_w = (power_w + trailing * (socket->last_w - power_w)) * (1 + error);
+    socket->last_w = power_w;
+    sample->cap_w = node->decision.sockets[s].cap_w;
+    sample->mpi_share = sample->least_mpi_share = waiting_share(node, s, stretch, activity);
+    sample->calls_per_s = sample->polls_per_s = sample->marks_per_s = 0;
+    observation->duration_s = seconds;
+
+    if (conditions->view == VIEW_TIMED_CALLS)
+        observation->call_age_s[s] = stretch->call_age * conditions->interval_s;
+    if (conditions->view != VIEW_COUNTERS)
+        sample->calls_per_s = calls_each_iteration * stretch->ended / seconds;
+    else if (node->intervals % 2)
+        sample->counters[COUNTER_INSTRUCTIONS] =
+            (working_instructions * stretch->iterations +
+             spinning_instructions * (activity.time - activity.work)) /
+            seconds;
+}
+
+static void trace(const struct node *node, const struct observation *observation, double iterations)
+{
+    FILE *out = node->driver->trace;
+    if (node->intervals == 0)
+        fputs("interval,stage,iterations,cap_0_w,cap_1_w,power_0_w,power_1_w,reason\n", out);
+    const struct sample *sockets = observation->sockets;
+    fprintf(out, "%ld,%d,%.3f,%.0f,%.0f,%.1f,%.1f,%s\n", node->intervals, node->stage, iterations,
+            sockets[0].cap_w, sockets[1].cap_w, sockets[0].power_w, sockets[1].power_w,
+            node->decision.sockets[0].reason);
+}
+
+void node_end_interval(struct node *node, const struct stretch *stretch)
+{
+    /* Only what a policy may read is set: clearing all of it would slow a large replay. */
+    struct observation observation;
+    observation.wall_s = stretch->wall_s;
+    observation.node_power_w = NAN;
+    bool observed = node->policy && stretch->iterations > 0;
+    for (int s = 0; s < NODE_SOCKETS; s++) {
+        struct activity activity = add_up(node, s, stretch);
+        double error = meter_noise * quick_normal(&node->random);
+        node->energy += activity.energy;
+        observation.call_age_s[s] = observation.mark_age_s[s] = 0;
+        if (observed)
+            observe(node, s, stretch, activity, error, &observation);
+    }
+    if (!observed)
+        return;
+    node->stage = stretch->stage;
+    if (node->driver->trace && node->first_socket == 0)
+        trace(node, &observation, stretch->iterations);
+    ask_policy(node, &observation);
+    node->intervals++;
+}
