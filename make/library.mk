@@ -7,6 +7,9 @@ $(LIBRARY): $(call objects,$(wildcard wrappers/*.c)) $(PARTS)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $^ -ldl -o $@
 
+# Every rank maps these hundreds of wrappers, and their fast path is the same at either setting.
+$(call objects,wrappers/calls.c): override CFLAGS += -Os
+
 $(BUILD)/include/%: include/%
 	install -D -m 644 $< $@
 

@@ -14,6 +14,8 @@
 /* Long enough for a slow file system; a stalled one must not hold the job. */
 enum { PATIENCE_S = 20 };
 
+enum { START_UP_MS = 30 };
+
 static struct {
     enum { ABSENT, RUNNING, FINISHED } stage;
     struct launch *launch;
@@ -71,7 +73,7 @@ static struct timespec deadline(void)
     return (struct timespec){time(NULL) + PATIENCE_S, 0};
 }
 
-void helper_finish(void)
+static void await_report(void)
 {
     if (helper.stage != RUNNING)
         return;
@@ -86,9 +88,29 @@ void helper_finish(void)
         say("the report is still not written after %d s; the job goes on without it", PATIENCE_S);
 }
 
+static bool is_just_starting(const struct launch *launch)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long age_ms = (now.tv_sec - launch->started.tv_sec) * 1000 +
+                  (now.tv_nsec - launch->started.tv_nsec) / 1000000;
+    return age_ms < START_UP_MS;
+}
+
+void helper_finish(void)
+{
+    /* With no other node to merge with, the rest of the start-up can overlap MPI_Finalize. */
+    const struct launch *launch = helper.launch;
+    if (helper.stage == RUNNING && launch->rank_count == launch->world_size &&
+        is_just_starting(launch))
+        eventfd_write(launch->ranks_done, 1);
+    else
+        await_report();
+}
+
 void helper_join(void)
 {
-    helper_finish();
+    await_report();
     if (helper.stage != FINISHED)
         return;
     sem_post(&helper.mpi_ended);

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 /* The fast path: counts a call that needs no timing, and gives its slot. Else NULL. */
-static inline struct slot *timing_skip(enum call_class kind)
+__attribute__((always_inline)) static inline struct slot *timing_skip(enum call_class kind)
 {
     struct slot *slot = thread_slot;
     int32_t countdown = SLOT_GET(slot->countdown[kind]);
@@ -21,7 +21,7 @@ static inline struct slot *timing_skip(enum call_class kind)
     return slot;
 }
 
-static inline void timing_skipped(struct slot *slot)
+__attribute__((always_inline)) static inline void timing_skipped(struct slot *slot)
 {
     SLOT_SET(slot->inside, false);
 }

@@ -5,9 +5,9 @@
 
 const struct named_workload named_workloads[] = {
     /* Fitted to the times and energies at 160 W in Schiffmann's Table 7.4. */
-    {"bt", {0.98, 0}},
-    {"lu", {0.62, 0}},
-    {"ft", {0.39, 0}},
+    {"bt", {0.94, 0}},
+    {"lu", {0.58, 0}},
+    {"ft", {0.36, 0}},
     {"sp", {0.03, 0}},
     {"ember", {0, 0}},
     {"openfoam", {0.09, 0.63}},
