@@ -4,7 +4,7 @@
 
 static const double core_share = 0.003, headroom = 0.8;
 
-struct pace pace_start(double interval_s)
+struct pace pace_for_interval(double interval_s)
 {
     return (struct pace){.allowance_s = core_share * interval_s, .stride = 1};
 }

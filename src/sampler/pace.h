@@ -13,7 +13,7 @@ struct pace {
     double costs_s[PACE_WINDOWS];
 };
 
-struct pace pace_start(double interval_s);
+struct pace pace_for_interval(double interval_s);
 
 /* What a read should cost: a little under the allowance, so that it stays there. */
 double pace_target_s(double interval_s);

@@ -115,7 +115,7 @@ static int answer_reads(const struct backend *backend, double interval_s, struct
     snprintf(ready.source, sizeof ready.source, "%s", backend->name);
     companion_send(COMPANION_CONNECTION, &ready, sizeof ready);
 
-    struct pace pace = pace_start(interval_s);
+    struct pace pace = pace_for_interval(interval_s);
     struct sampler_read request;
     while (companion_receive(COMPANION_CONNECTION, &request, sizeof request, INFINITY) == 0)
         if (answer(backend, &pace, request.sequence, error) < 0)

@@ -123,7 +123,7 @@ TEST(the_first_ranks_in_order_cover_every_team_and_none_repeats)
 
 TEST(steady_cost_skips_reads_but_one_delay_does_not)
 {
-    struct pace pace = pace_start(1);
+    struct pace pace = pace_for_interval(1);
     for (int i = 0; i < 9; i++)
         assert_near(pace_note(&pace, i == 4 ? 1 : 0.001), 1, 0);
     assert_true(pace_is_due(&pace));
