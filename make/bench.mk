@@ -16,7 +16,7 @@ BENCH_PACKAGES += eztrace mpich libmpich-dev gfortran python3-mpi4py libfuse3-de
 
 OVERHEAD := $(BUILD)/bench/overhead
 
-$(OVERHEAD)/%: bench/overhead/%.c $(PARTS)
+$(BUILD)/bench/%: bench/%.c $(PARTS)
 	@mkdir -p $(@D)
 	$(MPI_COMPILE) $^ -ldl -lm -o $@
 
@@ -37,3 +37,12 @@ bench: bench-overhead
 
 bench-overhead: test-aids $(addprefix $(OVERHEAD)/,calls calls-fortran lifetime lifetime-mpich libtwo_clocks.so)
 	bench/overhead/run.sh $(abspath $(BUILD)) $(ONLY)
+
+# Policy auto in whole jobs, in real time.
+.PHONY: bench-live
+bench: bench-live bench-sampler
+BENCH_PACKAGES += lammps gromacs openfoam openfoam-examples quantum-espresso quantum-espresso-data
+
+bench-live: test-aids $(BUILD)/bench/live/black_box
+	bench/live/black_boxes.sh $(abspath $(BUILD))
+	bench/live/applications.sh $(abspath $(BUILD)) auto 4
