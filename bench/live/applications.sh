@@ -10,13 +10,13 @@ shift 3
 # shellcheck source=../../tests/applications/inputs.sh
 . "$here/../../tests/applications/inputs.sh"
 export PCAP_MPI_INTERVAL=${PCAP_MPI_INTERVAL:-0.1}
-declare -A scales=([lammps]=24 [gromacs]=24 [openfoam]=16 [espresso]=14)
+declare -A scales=([lammps]=24 [gromacs]=10 [openfoam]=16 [espresso]=14)
 
 # Prints the run's seconds and its true joules.
 run() {
     local began=$EPOCHREALTIME
     PCAP_MPI_POLICY=$1 PCAP_MPI_REPORT=$1.json "$build/bin/pcap-mpi" simulate --truth truth.json -- \
-        mpirun.openmpi -n 2 "${COMMAND[@]}" &>"$1.log"
+        mpirun.openmpi -n 2 "${COMMAND[@]}" &>"$1.log" || { cat "$1.log" >&2 && return 1; }
     awk "BEGIN { printf \"%f %f \", $EPOCHREALTIME - $began, $(jq .energy_j truth.json) }"
 }
 
@@ -29,12 +29,10 @@ for name in "${names[@]}"; do
     cd "$build/live/$name"
     "prepare_$name" "${scales[$name]}"
     for pair in $(seq "$pairs"); do
-        if ((pair % 2)); then
-            echo "$(run "${BASELINE:-monitor}")$(run "$policy")"
-        else
-            steered=$(run "$policy")
-            echo "$(run "${BASELINE:-monitor}")$steered"
-        fi
+        ((pair % 2)) || steered=$(run "$policy")
+        baseline=$(run "${BASELINE:-monitor}")
+        ((pair % 2 == 0)) || steered=$(run "$policy")
+        echo "$baseline$steered"
     done | tee pairs | awk -v name="$name" '
         { slower = 100 * ($3 / $1 - 1); sum += slower; squares += slower ^ 2; seconds += $1
           if (NR == 1 || slower > worst) worst = slower

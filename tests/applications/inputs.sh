@@ -58,9 +58,10 @@ END
 prepare_gromacs() {
     printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >water.top
     printf '[ system ]\nwater\n[ molecules ]\n' >>water.top
-    printf '%s\n' integrator=md dt=0.002 "nsteps=$((300 * $1))" coulombtype=PME >water.mdp
+    printf '%s\n' integrator=md dt=0.0005 "nsteps=$((300 * $1))" coulombtype=PME \
+        tcoupl=v-rescale tc-grps=System tau-t=0.01 ref-t=300 ld-seed=1 >water.mdp
     {
-        gmx solvate -cs spc216 -box 3 3 3 -o water.gro -p water.top
+        gmx solvate -cs spc216 -box 3.72412 3.72412 3.72412 -o water.gro -p water.top
         gmx grompp -f water.mdp -c water.gro -p water.top -o water.tpr
     } &>preparation.log
     export GMX_MAXBACKUP=-1
