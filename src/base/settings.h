@@ -8,7 +8,14 @@
 
 enum { MAX_ALLOWED_CAPS = 64 };
 
-enum policy_kind { POLICY_OFF, POLICY_MONITOR, POLICY_FIXED, POLICY_PREDICT, POLICY_AUTO };
+enum policy_kind {
+    POLICY_OFF,
+    POLICY_MONITOR,
+    POLICY_FIXED,
+    POLICY_PREDICT,
+    POLICY_AUTO,
+    POLICY_COLLECT
+};
 
 enum counter_source { COUNTERS_AUTO, COUNTERS_LIKWID, COUNTERS_PERF_EVENT, COUNTERS_NONE };
 
@@ -27,6 +34,9 @@ struct settings {
     double interval_s;
     double characterise_s;
     double hold_s;
+    double wait_s;
+    double rounds;
+    struct number_list trial;
     struct number_list allowed_caps_w;
     enum counter_source counters;
     struct path model;

@@ -4,14 +4,15 @@
 
 #define FIELD(member) offsetof(struct settings, member)
 
-static const char *const policies[] = {"off", "monitor", "fixed", "predict", "auto", NULL};
+static const char *const policies[] = {"off",  "monitor", "fixed", "predict",
+                                       "auto", "collect", NULL};
 static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", NULL};
 
 const struct setting settings_table[] = {
     {"POLICY", SETTING_CHOICE, FIELD(policy), "auto", .choices = policies,
      .meaning = "how caps are chosen"},
     {"SLOWDOWN", SETTING_NUMBER, FIELD(slowdown_percent), "5", .low = 0, .high = 100, .unit = "%",
-     .meaning = "how much longer the job may run under policy auto"},
+     .meaning = "how much longer the job may run under policy auto, or predict with a time model"},
     {"BASE_POWER", SETTING_NUMBER, FIELD(base_power_w),
      .if_unset = "a third of the sockets' caps as found", .low = 0, .high = 100000, .unit = "W",
      .meaning = "what the rest of the node draws, where no meter tells"},
@@ -27,7 +28,14 @@ const struct setting settings_table[] = {
      .meaning = "how long policy predict then waits before it watches again (t2)"},
     {"ALLOWED_CAPS", SETTING_NUMBERS, FIELD(allowed_caps_w),
      .if_unset = "50, 60, ... 100% of the cap found", .low = 1, .high = 2000, .unit = "W",
-     .meaning = "the caps that policy predict chooses from, separated by commas"},
+     .meaning = "the caps that policies predict and collect choose from, separated by commas"},
+    {"WAIT", SETTING_NUMBER, FIELD(wait_s), "10", .low = 0, .high = 86400, .unit = "s",
+     .meaning = "how long policy collect lets the job run before it measures (t0)"},
+    {"ROUNDS", SETTING_NUMBER, FIELD(rounds), "3", .low = 1, .high = 100, .unit = "",
+     .meaning = "how often policy collect visits every allowed cap"},
+    {"TRIAL", SETTING_NUMBERS, FIELD(trial), .if_unset = "it visits them all", .low = 1,
+     .high = MAX_ALLOWED_CAPS, .unit = "",
+     .meaning = "the places, among the allowed caps, of the two that policy collect tries (X,Y)"},
     {"MODEL", SETTING_PATH, FIELD(model), .if_unset = "the best match installed",
      .meaning = "a model file"},
     {"POWER_MODEL", SETTING_PATH, FIELD(power_model),
@@ -37,7 +45,7 @@ const struct setting settings_table[] = {
     {"REPORT", SETTING_PATH, FIELD(report), .if_unset = "pcap-mpi-JOB.json",
      .meaning = "the report's path, a directory for it, or none"},
     {"ROWS", SETTING_PATH, FIELD(rows),
-     .meaning = "a directory in which policy auto saves what it measured, as training rows"},
+     .meaning = "a directory in which policies auto and collect save what they measured"},
     {"SYSROOT", SETTING_PATH, FIELD(sysroot), "/",
      .meaning = "a prefix for the power devices in /dev and /sys, for /run and for /etc"},
     {0},
