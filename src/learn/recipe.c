@@ -1,6 +1,7 @@
 #include "learn/recipe.h"
 
 #include "learn/forest_training.h"
+#include "learn/network_training.h"
 
 const struct network_recipe first_architecture = {
     2, {256, 256}, .rate = 1e-3F, .batch = 64, .epochs = 200, .patience = 20,
@@ -19,11 +20,8 @@ const struct network_recipe second_architecture = {
 struct model *recipe_train(const struct recipe *recipe, const struct dataset *dataset,
                            const struct means *means, struct error *error)
 {
-    if (recipe->kind != KIND_FOREST) {
-        error_set(error, "only a forest can be trained");
-        return NULL;
-    }
-    return forest_train(recipe, dataset, means, error);
+    return (recipe->kind == KIND_FOREST ? forest_train : network_train)(recipe, dataset, means,
+                                                                        error);
 }
 
 uint32_t recipe_fingerprint(const struct recipe *recipe, const struct dataset *dataset)

@@ -52,11 +52,13 @@ uint32_t recipe_fingerprint(const struct recipe *recipe, const struct dataset *d
 enum stream {
     STREAM_TREE,
     STREAM_WEIGHTS,
+    STREAM_ASIDE,
     STREAM_EPOCH,
-    STREAM_SPLIT,
+    STREAM_FOLDS,
     STREAM_TRIAL,
-    STREAM_SHUFFLE
+    STREAM_IMPORTANCE,
 };
+
 struct random recipe_stream(uint32_t seed, enum stream purpose, int index);
 
 /* The numbers 0 to count - 1 in random order. */
