@@ -17,3 +17,22 @@ $(foreach level,$(VECTOR_LEVELS),$(eval $(call vector_level,$(level))))
 FUSING = $(if $(filter layer_kernel% matrix_kernel%,$(@F)),fast,off)
 $(BUILD)/obj/src/learn/%.o $(BUILD)/obj/src/model/%.o $(BUILD)/obj/src/table/%.o: \
 	override CFLAGS += -O3 -fno-math-errno -ffp-contract=$(FUSING)
+
+# Debian's own Python has the oracles. The benchmark's peers may well be in another.
+TEST_PACKAGES += python3-sklearn python3-torch python3-pandas flake8 mypy
+PEER_PYTHON ?= python3
+PYTHON_PRODUCTS := $(wildcard share/exporter/*.py bench/learn/*.py)
+
+.PHONY: lint-python bench-learn fuzz-model
+lint: lint-python
+lint-python:
+	/usr/bin/python3 -m flake8 --max-line-length 100 $(PYTHON_PRODUCTS) $(wildcard tests/oracle/*.py)
+	/usr/bin/python3 -m mypy --config-file make/mypy.ini --cache-dir $(BUILD)/mypy $(PYTHON_PRODUCTS)
+
+$(BUILD)/bench/learn/timing: $(call objects,bench/learn/timing.c) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+# See docs/learning-speed.md. ONLY takes options, such as --rows 20000 --jobs clustering.
+bench-learn: $(BUILD)/bin/pcap-mpi $(BUILD)/bench/learn/timing
+	PYTHONPATH=share/exporter $(PEER_PYTHON) -B bench/learn/compare.py --build $(BUILD) $(ONLY)

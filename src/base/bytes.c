@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +21,12 @@ void *bytes_allocate(size_t size)
     if (size >= HUGE_PAGE)
         madvise(block, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     return block;
+}
+
+void *bytes_allocate_zeroed(size_t size)
+{
+    void *block = bytes_allocate(size);
+    return block ? memset(block, 0, size) : NULL;
 }
 
 static int give_up(char *data, int cause)

@@ -11,6 +11,7 @@ struct bytes {
 
 /* Like malloc, but aligned for vectors, and on huge pages if it is large. */
 void *bytes_allocate(size_t size);
+void *bytes_allocate_zeroed(size_t size);
 
 /*
  * Reads a descriptor to its end, and adds a zero byte that `size` does not count. On failure errno

@@ -1,143 +1,16 @@
 #include "cli/learning.h"
 
-#include "base/cpus.h"
-#include "learn/parallel.h"
-
-#include <string.h>
 #include <sys/stat.h>
-
-enum {
-    OPTION_FEATURES = 512,
-    OPTION_THREADS,
-    OPTION_TARGET,
-    OPTION_KIND,
-    OPTION_SEED,
-    OPTION_CPU,
-    OPTION_ORIGIN,
-};
-
-struct learning learning_defaults(void)
-{
-    struct cpus allowed = cpus_of_thread(0);
-    return (struct learning){
-        .recipe = {.seed = 1,
-                   .forest = {.trees = 1000, .depth = 16},
-                   .network = first_architecture},
-        .means.threads = (int)fmax(1, fmin(cpus_count(&allowed), MAX_THREADS)),
-    };
-}
-
-int learning_either(const struct argp_state *state, const char *option, const char *text,
-                    const char *first, const char *second)
-{
-    if (strcasecmp(text, first) != 0 && strcasecmp(text, second) != 0)
-        argp_error(state, "%s takes %s or %s, not '%s'", option, first, second, text);
-    return strcasecmp(text, second) == 0;
-}
-
-int learning_list(const struct argp_state *state, const char *option, char *text, int high,
-                  int *numbers, int room)
-{
-    int count = 0;
-    for (const char *item; (item = strsep(&text, ","));) {
-        if (count == room)
-            argp_error(state, "%s takes at most %d numbers", option, room);
-        numbers[count++] = (int)command_integer(state, option, item, 1, high);
-    }
-    return count;
-}
-
-void learning_check(const struct argp_state *state, const struct learning *learning)
-{
-    bool is_forest = learning->recipe.kind == KIND_FOREST;
-    const char *stray = is_forest ? learning->network_option : learning->forest_option;
-    if (!learning->selection.target)
-        argp_error(state, "name the column to predict with --target");
-    if (stray)
-        argp_error(state, "--%s is for --kind %s", stray, is_forest ? "mlp" : "forest");
-}
-
-static error_t parse_data(int key, char *value, struct argp_state *state)
-{
-    struct learning *learning = state->input;
-    if (key == OPTION_FEATURES)
-        learning->selection.features = value;
-    else if (key == OPTION_THREADS)
-        learning->means.threads = (int)command_integer(state, "--threads", value, 1, MAX_THREADS);
-    else if (key == ARGP_KEY_ARG && !learning->path)
-        learning->path = value;
-    else if (key == ARGP_KEY_END && !learning->path)
-        argp_error(state, "name the table of data");
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
-}
-
-static const struct argp_option data_options[] = {
-    {"features", OPTION_FEATURES, "A,B,...",
-     .doc = "The columns to use (default: all columns of numbers but the target and label_*)"},
-    {"threads", OPTION_THREADS, "N", .doc = "Never changes the result (default: one a CPU)"},
-    {0},
-};
-const struct argp data_parser = {.options = data_options, .parser = parse_data};
-
-static error_t parse_target(int key, char *value, struct argp_state *state)
-{
-    struct learning *learning = state->input;
-    if (key == OPTION_TARGET)
-        learning->selection.target = value;
-    else if (key == OPTION_KIND)
-        learning->recipe.kind = learning_either(state, "--kind", value, "forest", "mlp");
-    else if (key == OPTION_SEED)
-        learning->recipe.seed = command_integer(state, "--seed", value, 0, UINT32_MAX);
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
-}
-
-static const struct argp_option target_options[] = {
-    {"target", OPTION_TARGET, "COLUMN", .doc = "The column to predict"},
-    {"kind", OPTION_KIND, "forest|mlp", .doc = "A random forest (default) or a neural network"},
-    {"seed", OPTION_SEED, "N", .doc = "Decides every random draw (default: 1)"},
-    {0},
-};
-const struct argp target_parser = {.options = target_options, .parser = parse_target};
-
-static error_t parse_provenance(int key, char *value, struct argp_state *state)
-{
-    struct learning *learning = state->input;
-    if (key == OPTION_CPU) {
-        learning->selection.cpu = value;
-    } else if (key == OPTION_ORIGIN) {
-        learning_either(state, "--origin", value, "measured", "simulated");
-        learning->selection.origin = value;
-    } else {
-        return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
-
-static const struct argp_option provenance_options[] = {
-    {"cpu", OPTION_CPU, "NAME", .doc = "The processor behind the data, if that does not say"},
-    {"origin", OPTION_ORIGIN, "measured|simulated",
-     .doc = "The same for its origin (default: measured)"},
-    {0},
-};
-const struct argp provenance_parser = {.options = provenance_options, .parser = parse_provenance};
-
-void learning_share(struct argp_state *state, const struct argp_child *children,
-                    struct learning *learning)
-{
-    for (int i = 0; children[i].argp; i++)
-        state->child_inputs[i] = learning;
-}
 
 int learning_load(struct learning *learning, struct error *error)
 {
-    if (!(learning->table = table_read(learning->path, error)))
+    if (!(learning->table = table_read(learning->path, error)) ||
+        !(learning->dataset = dataset_create(learning->table, &learning->selection, error)))
         return -1;
-    learning->dataset = dataset_create(learning->table, &learning->selection, error);
-    return learning->dataset ? 0 : -1;
+    if (!learning->takes_group)
+        return 0;
+    return groups_find(&learning->groups, learning->table, learning->dataset,
+                       learning->selection.group, error);
 }
 
 int learning_protect(const struct learning *learning, const char *output, struct error *error)
@@ -149,20 +22,43 @@ int learning_protect(const struct learning *learning, const char *output, struct
     return 0;
 }
 
-int learning_resume(struct learning *learning, const char *output, uint32_t fingerprint,
+int learning_resume(struct learning *learning, const char *output, const void *options, size_t size,
                     struct error *error)
 {
+    uint32_t fingerprint =
+        bytes_crc(recipe_fingerprint(&learning->recipe, learning->dataset), options, size);
+    if (learning->groups.count)
+        fingerprint =
+            bytes_crc(fingerprint, learning->groups.of_row, learning->dataset->rows * sizeof(int));
     struct checkpoint *checkpoint = &learning->means.checkpoint;
     if (learning_protect(learning, output, error) < 0 ||
         checkpoint_open(checkpoint, output, fingerprint, error) < 0)
         return -1;
-    if (checkpoint->resumed)
+    if (checkpoint_has_work(checkpoint) && learning->crew.rank == 0)
         say("resuming from %s", checkpoint->directory.text);
     return 0;
 }
 
+int learning_train(const struct learning *learning, const char *output, struct error *error)
+{
+    struct progress progress;
+    struct means means = learning->means;
+    progress_start(means.progress = &progress, "training", 1);
+    struct model *model = recipe_train(&learning->recipe, learning->dataset, &means, error);
+    progress_end(&progress);
+    int result = model ? model_save(model, output, error) : -1;
+    model_destroy(model);
+    return result;
+}
+
 int learning_finish(struct learning *learning, int result, const struct error *error)
 {
+    const struct checkpoint *checkpoint = &learning->means.checkpoint;
+    /* After a failure it is kept for a later run, and for a crew to learn of the failure. */
+    bool is_wanted = result < 0 && (learning->crew.size > 1 || checkpoint_has_work(checkpoint));
+    if (learning->crew.rank == 0 && !is_wanted)
+        checkpoint_remove(checkpoint);
+    groups_free(&learning->groups);
     dataset_destroy(learning->dataset);
     table_destroy(learning->table);
     return result < 0 ? command_fail(error) : 0;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
+#include "learn/crew.h"
+#include "learn/folds.h"
 #include "learn/recipe.h"
 
 /* Start one with learning_defaults(). */
@@ -13,12 +15,16 @@ struct learning {
     const char *forest_option, *network_option; /* the last one given for each kind */
     struct table *table;
     struct dataset *dataset;
+    bool takes_group; /* whether the command has group_parser, and so gets the groups */
+    struct groups groups;
+    struct crew crew;
 };
 
 struct learning learning_defaults(void);
 
 /* Children of a command's parser, whose input is a struct learning. */
 extern const struct argp data_parser;       /* DATA.csv, --features, --threads */
+extern const struct argp group_parser;      /* --group */
 extern const struct argp target_parser;     /* --target, --kind, --seed */
 extern const struct argp provenance_parser; /* --cpu, --origin */
 extern const struct argp recipe_parser;     /* the options of each kind */
@@ -36,11 +42,14 @@ int learning_load(struct learning *learning, struct error *error);
 /* Fails if writing the output would destroy the input. */
 int learning_protect(const struct learning *learning, const char *output, struct error *error);
 
-/* The same, then opens the checkpoint of that output, and says if work resumes. */
-int learning_resume(struct learning *learning, const char *output, uint32_t fingerprint,
+/* The same, then opens that output's checkpoint for the data, the recipe and any other options. */
+int learning_resume(struct learning *learning, const char *output, const void *options, size_t size,
                     struct error *error);
 
-/* Frees what was loaded, and turns the result of a command's work into its exit status. */
+/* Trains the recipe on the data set, and writes the model. */
+int learning_train(const struct learning *learning, const char *output, struct error *error);
+
+/* Frees what was loaded, and after a success the checkpoint. Returns the exit status. */
 int learning_finish(struct learning *learning, int result, const struct error *error);
 
 /* The index of an option's value among two words; anything else is a usage error. */
@@ -50,3 +59,8 @@ int learning_either(const struct argp_state *state, const char *option, const ch
 /* Reads an option's list of whole numbers from 1 to `high`, and returns how many it has. */
 int learning_list(const struct argp_state *state, const char *option, char *text, int high,
                   int *numbers, int room);
+
+const char *learning_option_name(const struct argp_option *options, int key);
+
+/* A recipe as the start of a command line for train. */
+struct path learning_describe(const struct recipe *recipe);

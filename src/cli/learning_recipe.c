@@ -38,14 +38,6 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static const char *option_name(int key)
-{
-    const struct argp_option *option = options;
-    while (option->key != key)
-        option++;
-    return option->name;
-}
-
 static void parse_forest(int key, char *value, struct argp_state *state,
                          struct forest_recipe *forest)
 {
@@ -92,13 +84,13 @@ static error_t parse_recipe(int key, char *value, struct argp_state *state)
 {
     struct learning *learning = state->input;
     if (key >= OPTION_TREES && key <= OPTION_SPLIT_FEATURES) {
-        learning->forest_option = option_name(key);
+        learning->forest_option = learning_option_name(options, key);
         parse_forest(key, value, state, &learning->recipe.forest);
     } else if (key >= OPTION_ARCHITECTURE && key <= OPTION_PATIENCE) {
         if (key == OPTION_ARCHITECTURE && learning->network_option)
             argp_error(state, "--architecture would undo --%s; give it first",
                        learning->network_option);
-        learning->network_option = option_name(key);
+        learning->network_option = learning_option_name(options, key);
         parse_network(key, value, state, &learning->recipe.network);
     } else {
         return ARGP_ERR_UNKNOWN;
@@ -107,3 +99,19 @@ static error_t parse_recipe(int key, char *value, struct argp_state *state)
 }
 
 const struct argp recipe_parser = {.options = options, .parser = parse_recipe};
+
+struct path learning_describe(const struct recipe *recipe)
+{
+    const struct forest_recipe *forest = &recipe->forest;
+    const struct network_recipe *network = &recipe->network;
+    if (recipe->kind == KIND_FOREST)
+        return path_format("train --kind forest --trees %d --depth %d --split-features %s",
+                           forest->trees, forest->depth, forest->sqrt_features ? "sqrt" : "all");
+    struct path layers = {""};
+    for (int i = 0; i < network->hidden_count; i++)
+        layers = path_format("%s,%d", layers.text, network->hidden[i]);
+    return path_format(
+        "train --kind mlp --layers %s --last %s --rate %g --batch %d --epochs %d --patience %d",
+        layers.text + 1, network->sigmoid ? "sigmoid" : "linear", network->rate, network->batch,
+        network->epochs, network->patience);
+}

@@ -8,14 +8,17 @@
 #include <stdio.h>
 #include <string.h>
 
+extern const struct command cluster_command;
+extern const struct command tune_command;
 extern const struct command train_command;
+extern const struct command import_command;
+extern const struct command evaluate_command;
 extern const struct command predict_command;
 extern const struct command settings_command;
 
 static const struct command *const commands[] = {
-    &train_command,
-    &predict_command,
-    &settings_command,
+    &cluster_command,  &tune_command,    &train_command,    &import_command,
+    &evaluate_command, &predict_command, &settings_command,
 };
 
 static void print_help(FILE *out)

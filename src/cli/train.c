@@ -35,20 +35,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static int train(struct learning *learning, const char *output, struct error *error)
 {
-    if (learning_load(learning, error) < 0 ||
-        learning_resume(learning, output, recipe_fingerprint(&learning->recipe, learning->dataset),
-                        error) < 0)
+    if (learning_load(learning, error) < 0 || learning_resume(learning, output, NULL, 0, error) < 0)
         return -1;
-    struct progress progress;
-    struct means means = learning->means;
-    progress_start(means.progress = &progress, "training", 1);
-    struct model *model = recipe_train(&learning->recipe, learning->dataset, &means, error);
-    progress_end(&progress);
-    int result = model ? model_save(model, output, error) : -1;
-    if (result == 0)
-        checkpoint_remove(&means.checkpoint);
-    model_destroy(model);
-    return result;
+    return learning_train(learning, output, error);
 }
 
 static int run(int argc, char **argv)

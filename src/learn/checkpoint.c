@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 
+#include <dirent.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,6 @@ int checkpoint_open(struct checkpoint *checkpoint, const char *output, uint32_t 
         return error_errno(error, "cannot write %s", output);
     fingerprint = bytes_crc(fingerprint, PCAP_MPI_VERSION, sizeof PCAP_MPI_VERSION);
     checkpoint->directory = path_format("%s.resume/%08x", output, fingerprint);
-    checkpoint->resumed = access(checkpoint->directory.text, F_OK) == 0;
     return file_make_directories(checkpoint->directory.text, error);
 }
 
@@ -31,6 +31,13 @@ static struct path piece_path(const struct checkpoint *checkpoint, const char *k
     if (!*checkpoint->directory.text)
         return checkpoint->directory;
     return path_format("%s/%s-%d", checkpoint->directory.text, kind, number);
+}
+
+int checkpoint_within(const struct checkpoint *outer, const char *kind, int number,
+                      struct checkpoint *inner, struct error *error)
+{
+    *inner = (struct checkpoint){.directory = piece_path(outer, kind, number), .is_inner = true};
+    return *inner->directory.text ? file_make_directories(inner->directory.text, error) : 0;
 }
 
 int checkpoint_put(const struct checkpoint *checkpoint, const char *kind, int number,
@@ -80,6 +87,19 @@ bool checkpoint_get_into(const struct checkpoint *checkpoint, const char *kind, 
     return piece.size == size;
 }
 
+bool checkpoint_has_work(const struct checkpoint *checkpoint)
+{
+    DIR *directory = opendir(checkpoint->directory.text);
+    if (!directory)
+        return false;
+    const struct dirent *entry;
+    while ((entry = readdir(directory)) && entry->d_name[0] == '.')
+        continue;
+    bool found = entry;
+    closedir(directory);
+    return found;
+}
+
 void checkpoint_drop(const struct checkpoint *checkpoint, const char *kind, int number)
 {
     unlink(piece_path(checkpoint, kind, number).text);
@@ -88,6 +108,7 @@ void checkpoint_drop(const struct checkpoint *checkpoint, const char *kind, int 
 void checkpoint_remove(const struct checkpoint *checkpoint)
 {
     struct path directory = checkpoint->directory;
-    if (file_remove_tree(directory.text) == 0)
+    /* <output>.resume goes too, unless other work is in it. */
+    if (file_remove_tree(directory.text) == 0 && !checkpoint->is_inner)
         rmdir(dirname(directory.text));
 }

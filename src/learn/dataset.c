@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ROWS_AT_ONCE = 2048 };
+
 /* Far above any count of events, and so far below FLT_MAX that a difference cannot overflow. */
 static const double largest_number = 1e37;
 
@@ -125,12 +127,11 @@ struct dataset *dataset_create(struct table *table, const struct selection *sele
     int columns[MAX_MODEL_FEATURES], target = -1;
     const char *names[MAX_MODEL_FEATURES];
     struct model_info info = {.feature_names = names};
-    if (selection->target) {
-        if ((target = table_require(table, selection->target, error)) < 0 ||
-            selection_provenance(table, selection, &info, error) < 0)
-            return NULL;
-        info.target = table_name(table, target);
-    }
+    if (selection->target && (target = table_require(table, selection->target, error)) < 0)
+        return NULL;
+    info.target = target < 0 ? "" : table_name(table, target);
+    if (selection_provenance(table, selection, &info, error) < 0)
+        return NULL;
     if ((info.feature_count = selection_features(table, selection, columns, error)) < 0)
         return NULL;
     for (int i = 0; i < info.feature_count; i++)
@@ -147,9 +148,8 @@ struct dataset *dataset_for_model(const struct table *table, const struct model 
 {
     const struct model_info *info = model_info(model);
     int columns[MAX_MODEL_FEATURES];
-    for (int i = 0; i < info->feature_count; i++)
-        if ((columns[i] = table_require(table, info->feature_names[i], error)) < 0)
-            return NULL;
+    if (selection_features(table, &(struct selection){.model = info}, columns, error) < 0)
+        return NULL;
     return from_columns(table, info, columns, -1, error);
 }
 
@@ -160,6 +160,18 @@ struct dataset *dataset_subset(const struct dataset *whole, const int *rows, int
     for (int row = 0; part && row < count; row++)
         copy_row(part, row, whole, rows[row]);
     return part;
+}
+
+double dataset_error(const struct dataset *dataset, const struct model *model)
+{
+    double predictions[ROWS_AT_ONCE], sum = 0;
+    for (int first = 0; first < dataset->rows; first += ROWS_AT_ONCE) {
+        int count = dataset->rows - first < ROWS_AT_ONCE ? dataset->rows - first : ROWS_AT_ONCE;
+        model_predict_rows(model, dataset_row(dataset, first), count, predictions);
+        for (int i = 0; i < count; i++)
+            sum += fabs(predictions[i] - dataset->targets[first + i]);
+    }
+    return sum / dataset->rows;
 }
 
 uint32_t dataset_fingerprint(const struct dataset *dataset)

@@ -11,7 +11,8 @@
 struct selection {
     const char *target;
     const char *features; /* names with commas between; else every number column that is no label */
-    const char *group;    /* a column that tells the applications apart, and so is no feature */
+    const struct model_info *model; /* whose features to take instead */
+    const char *group;        /* a column that tells the applications apart, and so is no feature */
     const char *cpu, *origin; /* for a table that has no such columns */
 };
 
@@ -44,6 +45,9 @@ static inline const float *dataset_row(const struct dataset *dataset, int row)
 
 /* The first feature that is missing from a row, or -1. */
 int dataset_gap(const struct dataset *dataset, int row);
+
+/* The mean absolute error of a model with the same features. */
+double dataset_error(const struct dataset *dataset, const struct model *model);
 
 /* A checksum of the numbers. */
 uint32_t dataset_fingerprint(const struct dataset *dataset);

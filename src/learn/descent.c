@@ -52,12 +52,6 @@ static struct matrix batch_of(const struct descent *descent, float *block, int l
                            stride_for(width + 1)};
 }
 
-static void *zeroed(size_t size)
-{
-    void *block = bytes_allocate(size);
-    return block ? memset(block, 0, size) : NULL;
-}
-
 static void draw_weights(struct descent *descent, struct random random)
 {
     for (int layer = 0; layer < descent->layer_count; layer++) {
@@ -88,9 +82,9 @@ struct descent *descent_create(const struct network_recipe *recipe, int feature_
     for (int i = 0; i <= layers; i++)
         descent->signal_starts[i + 1] =
             descent->signal_starts[i] + (size_t)recipe->batch * stride_for(widths[i] + 1);
-    descent->state = zeroed(descent_state(descent).size);
-    descent->signals = zeroed(descent->signal_starts[layers + 1] * sizeof(float));
-    descent->errors = zeroed(descent->signal_starts[layers + 1] * sizeof(float));
+    descent->state = bytes_allocate_zeroed(descent_state(descent).size);
+    descent->signals = bytes_allocate_zeroed(descent->signal_starts[layers + 1] * sizeof(float));
+    descent->errors = bytes_allocate_zeroed(descent->signal_starts[layers + 1] * sizeof(float));
     if (!descent->state || !descent->signals || !descent->errors) {
         descent_destroy(descent);
         return NULL;
@@ -151,7 +145,7 @@ static void go_back(struct descent *descent, int rows)
         struct matrix weights = weights_of(descent, WEIGHTS, layer);
         if (layer > 0)
             BEST_VARIANT(matrix_backward)
-            (errors, weights, inputs, batch_of(descent, descent->errors, layer, rows));
+        (errors, weights, inputs, batch_of(descent, descent->errors, layer, rows));
         adam.means = weights_of(descent, MEANS, layer).values;
         adam.squares = weights_of(descent, SQUARES, layer).values;
         BEST_VARIANT(matrix_update)(inputs, errors, weights, &adam);

@@ -134,6 +134,7 @@ static INLINED int pull_back_rows(struct matrix errors, struct matrix weights, s
                 for (int d = 0; d < DOTS; d++)
                     sums[i][d] = (floats){0};
             for (int k = 0; k < errors.columns; k += WIDTH)
+#pragma GCC unroll 4
                 for (int i = 0; i < rows; i++)
                     for (int d = 0; d < DOTS; d++)
                         sums[i][d] +=

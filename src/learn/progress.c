@@ -46,7 +46,7 @@ void progress_add(struct progress *progress, double work)
     pthread_mutex_lock(&progress->lock);
     progress->done += work;
     double now = clock_now();
-    if (now >= progress->next_report_s && progress->done > 0)
+    if (now >= progress->next_report_s && progress->done > 0 && progress->activity)
         report(progress, now);
     pthread_mutex_unlock(&progress->lock);
 }

@@ -12,7 +12,7 @@ struct progress {
     pthread_mutex_t lock;
 };
 
-/* Work that ends within two seconds shows nothing. */
+/* Work that ends within two seconds shows nothing, nor does any whose activity is NULL. */
 void progress_start(struct progress *progress, const char *activity, double total);
 
 /* These two take NULL, and may be called from any thread. Skipped work took no time. */

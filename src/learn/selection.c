@@ -77,6 +77,12 @@ static int default_features(const struct table *table, const struct selection *s
 int selection_features(const struct table *table, const struct selection *selection, int *columns,
                        struct error *error)
 {
+    const struct model_info *model = selection->model;
+    for (int i = 0; model && i < model->feature_count; i++)
+        if ((columns[i] = table_require(table, model->feature_names[i], error)) < 0)
+            return -1;
+    if (model)
+        return model->feature_count;
     int target = selection->target ? table_find(table, selection->target) : -1;
     return selection->features ? named_features(table, selection->features, target, columns, error)
                                : default_features(table, selection, target, columns, error);
@@ -86,7 +92,7 @@ int selection_features(const struct table *table, const struct selection *select
 static const struct labels *labels_named(struct table *table, const char *name, struct error *error)
 {
     static const struct labels none;
-    int column = table ? table_find(table, name) : -1;
+    int column = table_find(table, name);
     if (column < 0 || table_kind(table, column) != COLUMN_TEXT)
         return &none;
     return table_labels(table, column, error);
@@ -155,7 +161,8 @@ int selection_provenance(struct table *table, const struct selection *selection,
                          struct model_info *info, struct error *error)
 {
     info->cpu = selection->cpu ? selection->cpu : "";
-    if (settle_cpu(table, &info->cpu, error) < 0)
+    /* Without a target no model is made, and rows from several CPUs may be compared. */
+    if (selection->target && settle_cpu(table, &info->cpu, error) < 0)
         return -1;
     return settle_origin(table, selection->origin, &info->simulated, error);
 }

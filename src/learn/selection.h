@@ -7,6 +7,6 @@
 int selection_features(const struct table *table, const struct selection *selection, int *columns,
                        struct error *error);
 
-/* Sets info->cpu and info->simulated. `table` may be NULL. */
+/* Sets info->cpu and info->simulated. */
 int selection_provenance(struct table *table, const struct selection *selection,
                          struct model_info *info, struct error *error);

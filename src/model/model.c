@@ -90,19 +90,30 @@ struct model *model_open(struct bytes file, struct error *error)
     return NULL;
 }
 
-struct model *model_load(const char *path, struct error *error)
+struct model *model_read(const char *path, struct error *error)
 {
     struct bytes file;
-    struct model *model = NULL;
     if (bytes_read_file(path, (size_t)MAX_MODEL_GIGABYTES << 30, &file) == 0)
-        model = model_open(file, error);
-    else if (errno == EFBIG)
+        return model_open(file, error);
+    if (errno == EFBIG)
         error_set(error, "it is larger than %d GB", MAX_MODEL_GIGABYTES);
+    else if (errno == ESPIPE)
+        error_set(error, "it is not a regular file");
     else
-        error_set(error, "%s", errno == ESPIPE ? "it is not a regular file" : strerror(errno));
-    if (!model)
-        error_set(error, "cannot load the model %s: %s", path, error->text);
-    return model;
+        error_set(error, "%m");
+    return NULL;
+}
+
+struct model *model_load(const char *path, struct error *error)
+{
+    struct model *model = model_read(path, error);
+    if (model && !json_object_get(model->tensors.header, SAMPLES_TENSOR))
+        return model;
+    if (model)
+        error_set(error, "it is an export, which 'pcap-mpi import' must check first");
+    error_set(error, "cannot load the model %s: %s", path, error->text);
+    model_destroy(model);
+    return NULL;
 }
 
 struct model *model_assemble(const char *kind, const char *output, const struct model_info *info,
@@ -127,6 +138,13 @@ struct model *model_assemble(const char *kind, const char *output, const struct 
     json_decref(names);
     free(features);
     return model;
+}
+
+struct model *model_reassemble(const struct model *model, const struct model_info *info,
+                               struct error *error)
+{
+    return model->is_forest ? forest_to_model(&model->forest, info, error)
+                            : network_to_model(&model->network, info, error);
 }
 
 int model_save(const struct model *model, const char *path, struct error *error)

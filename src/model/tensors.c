@@ -18,11 +18,11 @@ int tensors_open(struct tensors *tensors, struct bytes file, struct error *error
 {
     uint64_t length;
     uint32_t checksum;
-    if (file.size <= LENGTH_SIZE || file.data[LENGTH_SIZE] != '{')
-        return error_set(error, "it is not a model file");
+    if (file.size <= LENGTH_SIZE)
+        return error_set(error, "it is empty or truncated");
     memcpy(&length, file.data, LENGTH_SIZE);
-    if (length > MAX_HEADER_SIZE)
-        return error_set(error, "it is not a model file");
+    if (length > MAX_HEADER_SIZE || file.data[LENGTH_SIZE] != '{')
+        return error_set(error, "it is not a model file; one from Python needs pcap_mpi_export.py");
     if (LENGTH_SIZE + length + sizeof checksum > file.size)
         return error_set(error, "it is truncated: it ends within its header");
 

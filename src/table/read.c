@@ -1,5 +1,7 @@
 #include "table/storage.h"
 
+#include "base/common.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -89,6 +91,21 @@ static bool repeats_header(const struct table *table, const struct record *recor
     return true;
 }
 
+/* A last row that sums up the others, as spreadsheets have it. */
+static bool is_summary(const struct table *table, const struct record *record)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "average", "mean"};
+    struct cell cell = record->cells[0];
+    if (table->row_count < 2 || !record_is_last(table->reader) ||
+        strncmp(record->start, table->rows[table->row_count - 1].start, cell.length) == 0)
+        return false;
+    for (int i = 0; i < COUNT_OF(words); i++)
+        if ((int)strlen(words[i]) == cell.length &&
+            strncasecmp(cell.text, words[i], cell.length) == 0)
+            return true;
+    return false;
+}
+
 static void add_row(struct table *table, const struct record *record)
 {
     int row = table->row_count++;
@@ -116,7 +133,9 @@ static int read_rows(struct table *table, int least_cells, struct error *error)
             return error_set(error, "line %d has %d cell%s, but the header on line %d has %d",
                              record->line, record->count, record->count == 1 ? "" : "s",
                              table->layout.header_line, least_cells);
-        if (!repeats_header(table, record))
+        if (is_summary(table, record))
+            say("%s: line %d sums up the other rows, and is left out", table->path, record->line);
+        else if (!repeats_header(table, record))
             add_row(table, record);
     }
     if (!table->row_count)

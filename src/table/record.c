@@ -169,6 +169,14 @@ const struct record *record_next(struct record_reader *reader)
     return record_next_cells(reader, MAX_COLUMNS + 1);
 }
 
+bool record_is_last(const struct record_reader *reader)
+{
+    const char *at = reader->at;
+    while (at < reader->end && ((unsigned char)*at <= ' ' || *at == reader->delimiter))
+        at++;
+    return at == reader->end;
+}
+
 long record_lines_left(const struct record_reader *reader)
 {
     long lines = 0;

@@ -34,5 +34,8 @@ const struct record *record_next(struct record_reader *reader);
 /* The same, but it may leave out all cells after the first `wanted`. */
 const struct record *record_next_cells(struct record_reader *reader, int wanted);
 
+/* Whether only empty records are left. */
+bool record_is_last(const struct record_reader *reader);
+
 /* How many lines are left to read. */
 long record_lines_left(const struct record_reader *reader);

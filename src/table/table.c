@@ -1,5 +1,6 @@
 #include "table/storage.h"
 
+#include "base/common.h"
 #include "base/spelling.h"
 
 #include <ctype.h>
@@ -31,11 +32,33 @@ const char *table_name(const struct table *table, int column)
     return table->columns[column].name;
 }
 
+static bool is_unit(const char *text)
+{
+    static const char *const units[] = {"%",  "W",  "mW",  "kW",  "J",  "kJ",   "s",   "ms",
+                                        "us", "Hz", "MHz", "GHz", "/s", "MB/s", "GB/s"};
+    for (int i = 0; i < COUNT_OF(units); i++)
+        if (strcasecmp(text, units[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Why a word that was meant as a number is none; NULL if it is just a word. */
+static const char *flaw_of(const char *word)
+{
+    int digits = (int)strspn(word, "0123456789.,+-eE");
+    if (number_evidence((struct cell){word, (int)strlen(word)}) != NOT_A_NUMBER)
+        return "is at odds with the decimal mark of the file's other numbers";
+    if (number_evidence((struct cell){word, digits}) != NOT_A_NUMBER &&
+        is_unit(word + digits + strspn(word + digits, " ")))
+        return "has a unit, which belongs in the header";
+    return NULL;
+}
+
 enum column_kind table_kind(const struct table *table, int column)
 {
     const int *counts = table->columns[column].counts;
     if (counts[CELL_WORD] > counts[CELL_NUMBER])
-        return COLUMN_TEXT;
+        return flaw_of(table->columns[column].first_word) ? COLUMN_NUMBERS : COLUMN_TEXT;
     return counts[CELL_NUMBER] ? COLUMN_NUMBERS : COLUMN_EMPTY;
 }
 
@@ -90,12 +113,10 @@ const double *table_numbers(const struct table *table, int column, struct error 
     const struct column *wanted = &table->columns[column];
     if (!wanted->counts[CELL_WORD])
         return wanted->numbers;
-    struct cell word = {wanted->first_word, (int)strlen(wanted->first_word)};
+    const char *flaw = flaw_of(wanted->first_word);
     error_set(error, "%s: line %d: '%s' in column '%s' %s", table->path,
-              table_line(table, wanted->first_word_row), word.text, wanted->name,
-              number_evidence(word) == NOT_A_NUMBER
-                  ? "is not a number"
-                  : "is at odds with the decimal mark of the file's other numbers");
+              table_line(table, wanted->first_word_row), wanted->first_word, wanted->name,
+              flaw ? flaw : "is not a number");
     return NULL;
 }
 

@@ -9,7 +9,7 @@
 
 struct table;
 
-/* A column is of numbers if it has at least as many of them as words. */
+/* A column is of numbers if it has at least as many of them as words, or words such as "5 W". */
 enum column_kind { COLUMN_EMPTY, COLUMN_NUMBERS, COLUMN_TEXT };
 
 /* The distinct texts of a column, in the order in which they first appear. */
