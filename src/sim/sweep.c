@@ -1,11 +1,15 @@
 #include "sim/sweep.h"
 
-#include "model/features.h"
+#include "base/file.h"
+#include "report/trials.h"
 #include "sim/chip.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-static const double budget = 0.05, power_noise = 0.01;
+enum { CASES_PER_PROGRAM = 4, CAPS = 6, STEP_PERCENT = 10 };
+
+static const double power_noise = 0.01;
 
 static struct load random_load(struct random *random)
 {
@@ -16,25 +20,17 @@ static struct load random_load(struct random *random)
     return (struct load){{clock_share, calm_share}, busy * (1 - mpi_share), busy * mpi_share};
 }
 
-static double time_at(const struct load *load, const struct operating_point *point)
+/* Free of noise. The time inside MPI is taken not to depend on the cap. */
+static struct performance try_cap(int chip, const struct load *load, double cap_w)
 {
-    return 1 + load->computing * (chip_slowdown(&load->workload, point->clock) - 1);
-}
-
-/* Of caps that save the same, the highest. */
-static double best_cap(int chip, const struct load *load)
-{
-    double best_w = CHIP_DEFAULT_CAP_W, least_energy = INFINITY;
-    for (int percent = 100; percent >= 50; percent--) {
-        double cap_w = CHIP_DEFAULT_CAP_W * percent / 100;
-        struct operating_point point = chip_settle(chip, load, cap_w);
-        double time = time_at(load, &point);
-        if (time <= 1 + budget && time * point.power_w < least_energy) {
-            best_w = cap_w;
-            least_energy = time * point.power_w;
-        }
-    }
-    return best_w;
+    const struct operating_point point = chip_settle(chip, load, cap_w);
+    struct performance performance = performance_missing();
+    performance.cap_w = cap_w;
+    performance.power_w = point.power_w;
+    performance.instructions_per_s = point.rates[COUNTER_INSTRUCTIONS];
+    performance.paces[PROGRESS_MARKS] =
+        1 / (1 + load->computing * (chip_slowdown(&load->workload, point.clock) - 1));
+    return performance;
 }
 
 static struct sample characterise(int chip, const struct load *load, struct random *random)
@@ -56,24 +52,29 @@ static struct sample characterise(int chip, const struct load *load, struct rand
 
 void sweep_write(FILE *out, long rows, uint64_t seed)
 {
-    enum { ROWS_PER_PROGRAM = 4 };
     struct random random = {seed};
-    fputs("application,cpu,origin", out);
-    for (int f = 0; f < FEATURE_COUNT; f++)
-        fprintf(out, ",%s", feature_name(f));
-    fputs(",label_cap_w\n", out);
+    struct table_writer writer = {.out = out};
+    trials_write_header(&writer);
 
     struct load load;
-    for (long row = 0; row < rows; row++) {
-        if (row % ROWS_PER_PROGRAM == 0)
+    for (long number = 0; number * CAPS < rows; number++) {
+        if (number % CASES_PER_PROGRAM == 0)
             load = random_load(&random);
-        const int chip = (int)(row % CHIP_COUNT);
-        const struct sample sample = characterise(chip, &load, &random);
-        double features[FEATURE_COUNT];
-        features_compute(&sample, features);
-        fprintf(out, "random-%ld," CHIP_NAME ",simulated", row / ROWS_PER_PROGRAM);
-        for (int f = 0; f < FEATURE_COUNT; f++)
-            fprintf(out, ",%.5g", features[f]);
-        fprintf(out, ",%g\n", best_cap(chip, &load));
+        const int chip = (int)(number % CHIP_COUNT);
+        const struct sample character = characterise(chip, &load, &random);
+        const struct path program = path_format("random-%ld", number / CASES_PER_PROGRAM);
+        const struct path run = path_format("sweep-%" PRIu64, seed);
+        const struct path name = path_format("%s-case%ld", run.text, number);
+        struct trial trial = {{program.text, "virtual", CHIP_NAME, .simulated = true},
+                              run.text,
+                              name.text,
+                              .found_cap_w = CHIP_DEFAULT_CAP_W,
+                              .planned_caps = CAPS};
+        features_compute(&character, trial.features);
+        for (int step = 0; step < CAPS; step++) {
+            const double cap_w = CHIP_DEFAULT_CAP_W * (100 - step * STEP_PERCENT) / 100;
+            trial.performance = try_cap(chip, &load, cap_w);
+            trials_write(&writer, &trial);
+        }
     }
 }

@@ -4,5 +4,5 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* Writes CSV: random programs under random caps, each labelled with its best cap within 5%. */
+/* Writes trials of random programs, in whole cases of six caps, until there are enough rows. */
 void sweep_write(FILE *out, long rows, uint64_t seed);

@@ -1,0 +1,21 @@
+/* Runs a launch command under policy collect, as often as a campaign needs. */
+#pragma once
+
+#include "base/settings.h"
+
+#include <stdbool.h>
+
+struct campaign {
+    char **command;
+    const char *table;       /* to add the trials to */
+    const char *application; /* NULL for the program's own name */
+    bool quick;
+    int repeats;
+    struct settings settings; /* what the jobs will find in this process's environment */
+};
+
+/*
+ * Makes the runs that the table lacks, and adds each to it as soon as it is measured. SIGINT,
+ * SIGTERM and SIGHUP end the job under way, and make this fail.
+ */
+int campaign_run(const struct campaign *campaign, struct error *error);

@@ -1,0 +1,8 @@
+#include "control/performance.h"
+
+#include <math.h>
+
+struct performance performance_missing(void)
+{
+    return (struct performance){NAN, NAN, NAN, NAN, {NAN, NAN, NAN}, NAN};
+}
