@@ -5,6 +5,9 @@
 /* The budget should hold as a rule, and all but surely to within half a point. */
 static const double usual_deviations = 0.7, sure_deviations = 3.0, tolerance = 0.005;
 
+/* Each reference window moves the estimate, and the caps should not jump with it. */
+static const double leeway_deviations = 0.7;
+
 static const double interval_deviations = 2.1;
 
 void account_add(struct account *sum, const struct account *part)
@@ -22,12 +25,14 @@ void account_add(struct account *sum, const struct account *part)
     sum->lost_energy += part->lost_energy;
 }
 
-double account_credit(const struct account *account, double budget)
+struct credit account_credit(const struct account *account, double budget)
 {
     double lost = fmax(account->lost, 0) + account->unseen_lost;
     double uncapped = account->intervals - lost, deviation = sqrt(account->lost_variance);
-    return budget * uncapped - lost -
-           fmax(usual_deviations * deviation, sure_deviations * deviation - tolerance * uncapped);
+    double margin =
+        fmax(usual_deviations * deviation, sure_deviations * deviation - tolerance * uncapped);
+    double aim = budget * uncapped - lost - margin;
+    return (struct credit){aim, aim + leeway_deviations * deviation};
 }
 
 /* `used` and `spared` add up to what the run would have used uncapped. */

@@ -19,7 +19,12 @@ struct account {
 void account_add(struct account *sum, const struct account *part);
 
 /* The time that may yet be lost within a budget, after a margin for what is not known. */
-double account_credit(const struct account *account, double budget);
+struct credit {
+    double aim;   /* steering brings this to zero, gently */
+    double limit; /* with a smaller margin: this must not run out */
+};
+
+struct credit account_credit(const struct account *account, double budget);
 
 /* `rest_w` is what the node draws besides its sockets. The status is left empty. */
 struct outcome account_outcome(const struct account *account, double rest_w, double interval_s);

@@ -95,7 +95,7 @@ static bool is_reference_due(struct controller *controller, const struct plan *p
     struct phase *phase = controller->phases.current;
     if (controller->window_left > 0.5)
         return true;
-    double spare = plan->limit == LIMIT_ENERGY ? fmax(0, means->credit / means->age) : 0;
+    double spare = plan->limit == LIMIT_ENERGY ? fmax(0, means->credit.aim / means->age) : 0;
     double noise = sqrt(phase->time.filter.noise * (1 + 4 * phase->time.filter.wander));
     phase->reference_due +=
         intervals * schedule_density(noise, means->budget + 2 * spare, phase->intervals);
@@ -117,6 +117,7 @@ static const char *steer(struct controller *controller, double intervals, double
         [LIMIT_NO_GAIN] = "no cap saves energy",
         [LIMIT_ENERGY] = "the cap that saves most",
         [LIMIT_BUDGET] = "the deepest cap within the budget",
+        [LIMIT_PROBE] = "probing how long the other nodes wait",
         [LIMIT_CREDIT] = "held back until more budget is earned",
     };
     struct phases *phases = &controller->phases;
@@ -127,13 +128,15 @@ static const char *steer(struct controller *controller, double intervals, double
         return "measuring a new phase";
     if (phase->time.filter.noise > most_noise * most_noise * phase->span_length)
         return "progress is too uneven to measure";
-    if (!controller->setup.alone && controller->window != WINDOW_NONE)
+    if (!controller->setup.alone && controller->window != WINDOW_NONE) {
+        phase->probing = false;
         return "reference window";
+    }
 
     struct account account = phases_account(phases);
     double budget = controller->setup.settings->slowdown_percent / 100;
-    struct means means = {budget, account_credit(&account, budget), controller->age,
-                          fmax(controller->rest_w, 0)};
+    struct means means = {budget, account_credit(&account, budget), controller->window_left > 0.5,
+                          controller->age, fmax(controller->rest_w, 0)};
     struct plan plan = plan_make(phases, &means);
     controller->found_no_gain |= plan.limit == LIMIT_NO_GAIN;
     if (controller->setup.alone && plan.limit != LIMIT_NO_GAIN &&
@@ -173,6 +176,8 @@ static int decide(void *state, const struct observation *observation, struct dec
     if (!setup->alone)
         controller->window = schedule_shared(observation->wall_s, settings->interval_s,
                                              controller->age, settings->slowdown_percent / 100);
+    if (controller->window != WINDOW_NONE && !setup->alone)
+        controller->window_left = 1 + 2;
     double depths[MAX_SOCKETS] = {0};
     const char *reason = steer(controller, intervals, depths);
     for (int s = 0; s < setup->socket_count; s++) {

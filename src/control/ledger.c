@@ -5,8 +5,14 @@
 /* The total is one of the unknowns, so each reference window also corrects the past. */
 enum { LOSS = 1, TOTAL, SIZE };
 
-/* Under the same caps the loss may change in an interval by this much, plus this share. */
-static const double creep = 0.0005, relative_creep = 0.02;
+/*
+ * In an interval the loss may change by this share of the noise, plus this share of itself. That is
+ * more than it does, so that the hints, which come from the same readings, never pass for evidence.
+ */
+static const double creep = 0.25, relative_creep = 0.02;
+
+/* Neighbouring intervals share iterations, so the two of a window say less than any two would. */
+static const double correlation_allowance = 1.25;
 
 void ledger_start(struct ledger *ledger, double value, double loss, double variance)
 {
@@ -52,8 +58,8 @@ void ledger_charge(struct ledger *ledger, double intervals)
     for (int i = 0; i < SIZE; i++)
         filter->covariance[i][TOTAL] += intervals * filter->covariance[i][LOSS];
 
-    double change = creep + relative_creep * fabs(filter->mean[LOSS]);
-    filter->covariance[LOSS][LOSS] += intervals * change * change;
+    double change = relative_creep * filter->mean[LOSS];
+    filter->covariance[LOSS][LOSS] += intervals * (creep * creep * filter->noise + change * change);
 }
 
 double ledger_uncapped(const struct ledger *ledger)
@@ -68,5 +74,5 @@ double ledger_total(const struct ledger *ledger)
 
 double ledger_variance(const struct ledger *ledger)
 {
-    return fmax(0, ledger->filter.covariance[TOTAL][TOTAL]);
+    return correlation_allowance * fmax(0, ledger->filter.covariance[TOTAL][TOTAL]);
 }

@@ -100,7 +100,6 @@ struct phase *phase_create(const struct policy_setup *setup, const struct span *
         phase->time.filter.wander = sibling->time.filter.wander;
         phase->time.filter.evidence = fmin(sibling->time.filter.evidence, 6);
     }
-    slack_start(phase);
     return phase;
 }
 
@@ -124,6 +123,9 @@ double phase_misfit(const struct phase *phase, const struct span *span, double a
     reading.error += log(1 - exposed * move.from_loss) - log(1 - exposed * move.to_loss);
     double variance = rate_tolerance * rate_tolerance +
                       fmax(0, span->jitter * span->jitter - phase->time.filter.noise);
+    /* Other nodes may change the rate at will, but not the speed of this node's own work. */
+    if (!phase->setup->alone && is_exposed(span) && phase->started)
+        move.variance += 0.05 * 0.05;
     /* An untried cap may cost far more than expected, and must not pass for another phase. */
     double misfit = fabs(surprise(&phase->time.filter, &reading, unseen,
                                   variance + (reading.error < 0 ? 3 : 1) * move.variance));
@@ -187,6 +189,12 @@ static void book_time(struct phase *phase, const struct span *span, double unsee
     struct move move = expect_move(phase, span);
     filter_pass_time(&phase->time.filter, unseen);
     ledger_move(&phase->time, move.from_loss, move.to_loss, move.variance);
+    if (is_exposed(span) && !isnan(span->rate)) {
+        struct reading reading = read_rate(phase, span);
+        double excess =
+            reading.error * reading.error - 9 * filter_spread(&phase->time.filter, &reading);
+        ledger_move(&phase->time, 0, 0, fmax(excess, 0));
+    }
     ledger_charge(&phase->time, span->caps.exposed * span->caps.intervals);
     if (!isnan(span->rate)) {
         struct reading reading = read_rate(phase, span);
@@ -224,6 +232,7 @@ void phase_learn(struct phase *phase, const struct span *span, double age)
     if (!phase->started && measured && span->caps.capped < 0.1 && span->power_caps.intervals > 0) {
         for (int s = 0; s < phase->setup->socket_count; s++)
             response_start(&phase->sockets[s], s, span, phase->setup->ranges[s]);
+        slack_start(phase);
         phase->started = true;
     }
     for (int s = 0; s < phase->setup->socket_count && phase->started; s++) {

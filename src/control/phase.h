@@ -31,7 +31,8 @@ struct phase {
     double needed_wait, false_wait, wait_basis;
 
     double planned[MAX_SOCKETS]; /* the depths last chosen for it */
-    double meant_slowdown;
+    bool probing;
+    double probed;
     double reference_due; /* intervals owed to reference windows */
     double options_age;
     struct option options[PHASE_OPTIONS];

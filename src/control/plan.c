@@ -107,9 +107,10 @@ static double risk(const struct phase *phase, const double depths[])
 /* Lowers the plan until the credit covers it up to the next decision that could undo it. */
 static void cover(const struct phase *phase, const struct means *means, struct plan *plan)
 {
-    double affordable = means->budget + means->credit / (1 + phase->span_length);
+    double affordable = means->budget + means->credit.limit / (1 + phase->span_length);
     /* The job may also turn to code that suffers far more, and then end. */
-    double deepest = (means->credit + 2 * means->budget + 0.005 * means->age) / phase->span_length;
+    double deepest = 1.5 * (fmax(means->credit.limit, 0) + 2 * means->budget + 0.005 * means->age) /
+                     phase->span_length;
     for (int tries = 0; tries < 12; tries++) {
         slack_depths_for(phase, plan->slowdown, plan->depths);
         for (int s = 0; s < phase->setup->socket_count; s++) {
@@ -146,21 +147,28 @@ struct plan plan_make(struct phases *phases, const struct means *means)
         list_options(phase, means);
 
     /* Credit is spent slowly enough for a better phase to return, and debt is repaid. */
-    double horizon = 12 * phase->span_length + 0.08 * fmin(means->age, 2000);
-    double reserve = 3 * means->budget;
+    double horizon =
+        12 * phase->span_length + (phase->setup->alone ? 0.08 : 0.1) * fmin(means->age, 2000);
+    double reserve = 2 * means->budget;
+    double target = means->budget + (means->credit.aim - reserve) / horizon;
     bool spent;
-    struct option share =
-        share_out(phases, means, means->budget + (means->credit - reserve) / horizon, &spent);
+    struct option share = share_out(phases, means, target, &spent);
     struct plan plan = {spent ? LIMIT_BUDGET : LIMIT_ENERGY, share.slowdown, {0}};
-    if (!spent && share.energy > 1 - least_gain)
+    bool gains = spent || share.energy < 1 - (phase->setup->alone ? least_gain : 0.01);
+    bool probe = !phase->setup->alone && (phase->ready_intervals < 20 || (gains && means->probe));
+    if (probe)
+        plan = (struct plan){LIMIT_PROBE, slack_probe(phase), {0}};
+    else if (!phase->setup->alone)
+        plan.slowdown = fmax(plan.slowdown, 0.7 * ledger_loss(&phase->time));
+    if (!gains && !probe)
         plan = (struct plan){.limit = LIMIT_NO_GAIN};
     else
         cover(phase, means, &plan);
+    phase->probing = probe && plan.slowdown == slack_probe(phase);
 
     if (phases->strays && phase == phases->origin)
         suit_all_phases(phases, plan.depths);
     for (int s = 0; s < phase->setup->socket_count && !phases->strays; s++)
         phase->planned[s] = plan.depths[s];
-    phase->meant_slowdown = plan.slowdown;
     return plan;
 }

@@ -5,7 +5,8 @@
 
 struct means {
     double budget; /* a share of the uncapped time */
-    double credit; /* in intervals: see account_credit */
+    struct credit credit;
+    bool probe;
     double age;    /* the job's, in intervals */
     double rest_w; /* what the node draws besides its sockets */
 };
@@ -14,6 +15,7 @@ enum limit {
     LIMIT_NO_GAIN, /* no cap pays */
     LIMIT_ENERGY,  /* a deeper cap would not */
     LIMIT_BUDGET,
+    LIMIT_PROBE,
     LIMIT_CREDIT, /* the budget so far does not cover the risk of a deeper cap */
 };
 

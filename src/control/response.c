@@ -38,7 +38,7 @@ void response_start(struct response *response, int socket, const struct span *sp
     double speed = speed_of(span, socket), power_w = span->powers_w[socket];
     response->paced = speed > 0;
     response->metered = power_w > 0;
-    response->wait = response->recent_wait = response->least_wait = 1 - span->busy[socket];
+    response->wait = 1 - span->busy[socket];
     /* A socket that works without a sign of progress could be slowed unseen. */
     response->can_cap =
         range.floor_w < range.found_w && (response->paced || span->busy[socket] <= least_busy);

@@ -11,8 +11,8 @@ struct response {
     bool metered;      /* and its power */
     double wait;       /* the share of time in MPI when nothing is capped; NaN if not in the job */
     double wait_basis; /* in intervals */
-    double recent_wait, least_wait; /* under any caps, as shares of an uncapped iteration */
-    struct curve speed;             /* of its own work: progress for each second outside MPI */
+    double overrun, overrun_basis; /* how much longer its work takes under caps than expected */
+    struct curve speed;            /* of its own work: progress for each second outside MPI */
     struct curve power;
 
     /* Its rate against the mean socket's, summed over reference [0] and exposed [1] time. */

@@ -15,28 +15,29 @@
 static const double full_claim = 0.95;
 
 /* In intervals: how long the claim grows, and how long a lesson is kept. */
-static const double growth_alone = 10, growth_shared = 40, memory_alone = 15, memory_shared = 40;
+static const double growth_alone = 10, memory_alone = 15;
 
 /* No wait is shown to be true by not using it, so the doubt must fade. */
-static const double false_wait_fading = 0.005;
+static const double false_wait_fading = 0.001;
 
 /* The evidence that the first guesses count for: (noise / their deviation) squared. */
-static const double first_basis_alone = 0.002, first_basis_shared = 0.02;
-
-static const double usual_needed_wait = 0.1, least_wait_rise = 0.0002;
+static const double first_basis_alone = 0.002;
 
 static const double no_depths[MAX_SOCKETS];
 
 void slack_start(struct phase *phase)
 {
-    phase->needed_wait = usual_needed_wait;
-    phase->wait_basis = phase->setup->alone ? first_basis_alone : first_basis_shared;
+    phase->needed_wait = 1;
+    for (int s = 0; s < phase->setup->socket_count; s++)
+        phase->needed_wait = fmin(phase->needed_wait, phase->sockets[s].wait);
+    phase->wait_basis = first_basis_alone;
 }
 
 double slack_claim(const struct phase *phase)
 {
-    double growth = phase->setup->alone ? growth_alone : growth_shared;
-    return full_claim * fmin((phase->ready_intervals + 1) / growth, 1);
+    if (!phase->setup->alone)
+        return 1;
+    return full_claim * fmin((phase->ready_intervals + 1) / growth_alone, 1);
 }
 
 static double work_of(const struct phase *phase, int socket)
@@ -44,13 +45,17 @@ static double work_of(const struct phase *phase, int socket)
     return fmax(1 - (1 - phase->false_wait) * phase->sockets[socket].wait, 0.03);
 }
 
-/* Negative if other sockets wait longer than this one has to. */
+static double spare_wait(const struct phase *phase, int socket)
+{
+    return phase->sockets[socket].wait - phase->sockets[socket].overrun;
+}
+
 static double slack_of(const struct phase *phase, int socket)
 {
     double needed = phase->setup->alone ? INFINITY : phase->needed_wait;
     for (int s = 0; s < phase->setup->socket_count && phase->setup->alone; s++)
-        needed = fmin(needed, phase->sockets[s].wait);
-    return (1 - phase->false_wait) * (phase->sockets[socket].wait - needed);
+        needed = fmin(needed, spare_wait(phase, s));
+    return (1 - phase->false_wait) * (spare_wait(phase, socket) - needed);
 }
 
 static double stretch_of(const struct phase *phase, int socket, double depth)
@@ -119,19 +124,26 @@ static double adjust(struct phase *phase, double unknown, double lever, double e
     return fmax(0, fmin(unknown + lever * intervals * excess / phase->wait_basis, 1));
 }
 
-/* No socket can wait less than is needed, so a node that did knows that others cause the excess. */
-static double least_wait_seen(struct phase *phase, const struct span *span, double slowdown)
+/*
+ * Each socket's curve and reference have errors of their own, and the job waits for the worst.
+ * Shares of time have hardly any, so they bring the sockets level.
+ */
+static void learn_overruns(struct phase *phase, const struct span *span, double slowdown)
 {
-    double least = INFINITY;
     for (int s = 0; s < phase->setup->socket_count; s++) {
         struct response *socket = &phase->sockets[s];
-        if (isnan(span->busy[s]))
+        if (!(socket->paced && span->rates[s] > 0))
             continue;
-        socket->recent_wait += 0.25 * ((1 - span->busy[s]) * (1 + slowdown) - socket->recent_wait);
-        socket->least_wait = fmin(socket->least_wait + least_wait_rise, socket->recent_wait);
-        least = fmin(least, socket->least_wait);
+        if (span->caps.capped == 0) {
+            socket->overrun *= 0.9;
+            continue;
+        }
+        double expected = (1 - socket->wait) *
+                          (1 + span->caps.capped * stretch_of(phase, s, span->caps.depths[s]));
+        socket->overrun_basis = fmin(socket->overrun_basis + 1, 12);
+        socket->overrun += (span->busy[s] * (1 + slowdown) - expected - socket->overrun) /
+                           (socket->overrun_basis + 2);
     }
-    return least;
 }
 
 void slack_learn(struct phase *phase, const struct span *span)
@@ -141,16 +153,24 @@ void slack_learn(struct phase *phase, const struct span *span)
         return;
     double claim = slack_claim(phase);
     double slowdown = (ledger_uncapped(&phase->time) / span->rate - 1) / caps->exposed;
+    learn_overruns(phase, span, slowdown * caps->exposed);
     if (phase->setup->alone) {
         double lever = at_stake(phase, caps->depths) / fmax(1 - phase->false_wait, 0.1);
         double excess = slowdown - slack_slowdown(phase, caps->depths, claim);
         phase->false_wait *= 1 - false_wait_fading;
         phase->false_wait = adjust(phase, phase->false_wait, fmax(lever, 0.02), excess,
                                    caps->intervals, memory_alone);
-    } else {
-        double needed =
-            adjust(phase, phase->needed_wait, claim, slowdown - fmax(phase->meant_slowdown, 0),
-                   caps->intervals, memory_shared);
-        phase->needed_wait = fmin(needed, least_wait_seen(phase, span, slowdown));
+    } else if (caps->exposed > 0.95 && phase->probing) {
+        /* A probe that meets the floor slows the job less than it was meant to. */
+        double reached = fmin(slack_slowdown(phase, caps->depths, claim), slack_probe(phase));
+        double excess = slowdown - fmax(reached, fmin(slowdown, slack_probe(phase)));
+        phase->probed += caps->intervals;
+        double gain = fmax(0.6 / (1 + phase->probed / 10), 0.15);
+        phase->needed_wait = fmax(0, phase->needed_wait + gain * excess);
     }
+}
+
+double slack_probe(const struct phase *phase)
+{
+    return 0.6 * phase->needed_wait / (1 + phase->needed_wait / 0.2);
 }

@@ -6,6 +6,8 @@
 void slack_start(struct phase *phase);
 void slack_learn(struct phase *phase, const struct span *span);
 
+double slack_probe(const struct phase *phase);
+
 /* The share of its slack that a socket may use now. */
 double slack_claim(const struct phase *phase);
 
