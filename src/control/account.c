@@ -27,7 +27,7 @@ void account_add(struct account *sum, const struct account *part)
 
 struct credit account_credit(const struct account *account, double budget)
 {
-    double lost = fmax(account->lost, 0) + account->unseen_lost;
+    double lost = account->lost + account->unseen_lost;
     double uncapped = account->intervals - lost, deviation = sqrt(account->lost_variance);
     double margin =
         fmax(usual_deviations * deviation, sure_deviations * deviation - tolerance * uncapped);

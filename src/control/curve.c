@@ -121,6 +121,19 @@ double curve_depth_for(const struct curve *curve, double fall)
     return 0;
 }
 
+double curve_safe_depth(const struct curve *curve, double fall, double deviations)
+{
+    double above = 0;
+    for (int knot = 1; knot <= CURVE_KNOTS; knot++) {
+        double most = curve->filter.mean[knot] +
+                      deviations * sqrt(fmax(curve->filter.covariance[knot][knot], 0));
+        if (most > fall)
+            return (knot - (most - fall) / (most - above)) * curve->step;
+        above = most;
+    }
+    return CURVE_KNOTS * curve->step;
+}
+
 int curve_knot(const struct curve *curve, double depth)
 {
     return (int)fmin(depth / curve->step + 0.5, CURVE_KNOTS);

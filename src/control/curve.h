@@ -48,5 +48,8 @@ double curve_variance(const struct curve *curve, double from, double to);
 /* The greatest depth at which the fall is at most `fall`. */
 double curve_depth_for(const struct curve *curve, double fall);
 
+/* The depth up to which the fall stays below `fall` even if it is so many deviations larger. */
+double curve_safe_depth(const struct curve *curve, double fall, double deviations);
+
 /* The knot nearest to a depth, from 0 (uncapped) to CURVE_KNOTS. */
 int curve_knot(const struct curve *curve, double depth);

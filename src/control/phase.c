@@ -94,7 +94,8 @@ struct phase *phase_create(const struct policy_setup *setup, const struct span *
     phase->signal = span->signal;
     phase->span_length = span->caps.intervals;
     phase->options_age = INFINITY;
-    ledger_start(&phase->time, span->rate, 0, 0);
+    /* Other nodes may have caps on that suited the phase before. */
+    ledger_start(&phase->time, span->rate, 0, !setup->alone && is_exposed(span) ? 0.15 * 0.15 : 0);
     if (sibling && sibling->signal == span->signal) {
         phase->time.filter.noise = sibling->time.filter.noise;
         phase->time.filter.wander = sibling->time.filter.wander;
@@ -193,7 +194,8 @@ static void book_time(struct phase *phase, const struct span *span, double unsee
         struct reading reading = read_rate(phase, span);
         double excess =
             reading.error * reading.error - 9 * filter_spread(&phase->time.filter, &reading);
-        ledger_move(&phase->time, 0, 0, fmax(excess, 0));
+        if (excess > 0 && (reading.error < 0 || ledger_loss(&phase->time) > reading.error / 2))
+            ledger_move(&phase->time, 0, 0, excess);
     }
     ledger_charge(&phase->time, span->caps.exposed * span->caps.intervals);
     if (!isnan(span->rate)) {
@@ -257,6 +259,8 @@ struct account phase_account(const struct phase *phase)
         lag = fmax(lag, response_lag(&phase->sockets[s]));
     account.lost = ledger_total(&phase->time) + lag * phase->capped_intervals;
     account.lost_variance = ledger_variance(&phase->time);
+    /* A cap speeds nothing up, so a phase that seems to have gained earns the others nothing. */
+    account.unseen_lost = fmax(0, -account.lost);
     if (phase->reference_intervals > 0)
         account.measured_intervals = phase->intervals;
     if (phase->metered) {

@@ -112,6 +112,9 @@ void slack_depths_for(const struct phase *phase, double slowdown, double depths[
         double stretch = (slowdown + claim * slack_of(phase, s)) / work_of(phase, s);
         bool may = phase->sockets[s].can_cap && stretch > 0;
         depths[s] = may ? curve_depth_for(&phase->sockets[s].speed, log(1 + stretch)) : 0;
+        if (may && !phase->setup->alone)
+            depths[s] = fmin(
+                depths[s], curve_safe_depth(&phase->sockets[s].speed, log(1 + stretch) + 0.03, 2));
     }
 }
 
