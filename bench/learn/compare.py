@@ -27,7 +27,7 @@ from workbench import FEATURES, Workbench, counters, per_call, run, show, timed
 
 TREES, DEPTH, BOOTSTRAP_SHARE = 20, 16, 0.632
 TRAIN = ["train", "--threads", "1", "--target", "label_cap_w", "-o"]
-ROUNDS = 3
+ROUNDS = 5
 
 # Run in a process of its own, so that no memory freed earlier hides what the session takes.
 SESSION_MEMORY = """

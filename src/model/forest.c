@@ -65,6 +65,7 @@ static inline void descend(const struct node **at, int walks, const float *featu
             uint32_t is_split = node.link != 0;
             float feature = features[i * stride + (node.link & FEATURE_MASK) - is_split];
             at[i] += (node.link >> NODE_FEATURE_BITS) + (is_split & (feature > node.value));
+            __builtin_prefetch(at[i]);
             moved |= node.link;
         }
     }

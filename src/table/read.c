@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,10 @@ static void add_row(struct table *table, const struct record *record)
     table->rows[row] = (struct row){record->start, record->line};
     for (int c = 0; c < table->column_count; c++) {
         struct column *column = &table->columns[c];
+        if (c < record->count && !isnan(column->numbers[row] = record->numbers[c])) {
+            column->counts[CELL_NUMBER]++;
+            continue;
+        }
         struct cell cell = c < record->count ? record->cells[c] : (struct cell){"", 0};
         enum cell_kind kind = number_read(cell, table->layout.notation, &column->numbers[row]);
         if (column->counts[kind]++ == 0 && kind == CELL_WORD) {
@@ -161,6 +166,7 @@ static int fill(struct table *table, const char *path, struct error *error)
     int least_cells = header->extent;
     if (read_header(table, header, error) < 0 || make_room(table, least_cells, error) < 0)
         return -1;
+    record_scan_numbers(table->reader, layout->notation.decimal);
     return read_rows(table, least_cells, error);
 }
 

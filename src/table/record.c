@@ -1,5 +1,7 @@
 #include "table/record.h"
 
+#include "table/scan.h"
+
 #include <csv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +11,7 @@ enum { MAX_RECORD_SIZE = 1 << 20 };
 struct record_reader {
     const char *at, *end;
     int line;
-    char delimiter, newline;
+    char delimiter, newline, decimal;
     struct record record;
     struct csv_parser parser;
     bool record_ended;
@@ -24,6 +26,7 @@ struct record_reader *record_reader_create(const char *text, const char *end)
         return NULL;
     csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
     reader->end = end;
+    reader->decimal = '\0';
     reader->newline = memchr(text, '\n', end - text) ? '\n' : '\r';
     record_seek(reader, text, 1, ',');
     return reader;
@@ -41,6 +44,11 @@ void record_seek(struct record_reader *reader, const char *start, int line, char
     reader->at = start;
     reader->line = line;
     reader->delimiter = delimiter;
+}
+
+void record_scan_numbers(struct record_reader *reader, char decimal)
+{
+    reader->decimal = decimal;
 }
 
 static const char *find(const char *from, const char *end, char wanted)
@@ -68,6 +76,7 @@ static inline void add_cell(struct record *record, const char *text, const char 
         record->fault = "has more than 4096 cells";
         return;
     }
+    record->numbers[record->count] = NAN;
     record->cells[record->count++] = (struct cell){text, (int)(end - text)};
     if (text < end)
         record->extent = record->count;
@@ -94,24 +103,12 @@ static int is_space(unsigned char byte)
     return byte == ' ';
 }
 
-/* Whether some cell opens with a quote. One inside a cell, as in 5", is only a character. */
-static bool has_quoted_cell(const char *start, const char *end, char delimiter)
-{
-    for (const char *quote = start; (quote = find(quote, end, '"')) < end; quote++) {
-        const char *before = quote;
-        while (before > start && before[-1] == ' ')
-            before--;
-        if (before == start || before[-1] == delimiter)
-            return true;
-    }
-    return false;
-}
-
-static void split_quoted(struct record_reader *reader)
+static void split_by_parser(struct record_reader *reader)
 {
     struct record *record = &reader->record;
     csv_set_delim(&reader->parser, reader->delimiter);
     csv_set_space_func(&reader->parser, is_space);
+    record->count = record->extent = 0;
     reader->unquoted_size = 0;
     reader->record_ended = false;
     for (const char *from = record->start;; from = reader->at, take_line(reader)) {
@@ -132,15 +129,49 @@ static void split_quoted(struct record_reader *reader)
     take_line(reader);
 }
 
-/* Without quotes there is nothing to parse, and cells can stay where they are. */
-static void split_plain(struct record *record, const char *end, char delimiter, int wanted)
+/* Adds the cells from `at` on while they are bare numbers. Returns where the next starts, if any.
+ */
+static const char *add_numbers(struct record_reader *reader, const char *at, const char *end)
 {
-    for (const char *at = record->start; record->count < wanted || !record->extent; at++) {
-        const char *cell_end = find(at, end, delimiter);
-        add_cell(record, at, cell_end);
-        if ((at = cell_end) == end)
+    struct record *record = &reader->record;
+    char delimiter = reader->delimiter, decimal = reader->decimal;
+    int count = record->count;
+    while (at <= end && count < MAX_COLUMNS) {
+        const char *cell_end = scan_number(at, decimal, &record->numbers[count]);
+        if ((*cell_end != delimiter && cell_end != end) || cell_end == at)
             break;
+        record->cells[count++] = (struct cell){at, (int)(cell_end - at)};
+        at = cell_end + 1;
     }
+    if (count > record->count)
+        record->count = record->extent = count;
+    return at;
+}
+
+/*
+ * Leaves the cells where they are, which is four times faster than the parser. False if that is
+ * needed after all: for a quoted cell with a quote or a line break in it, or blanks after it.
+ */
+static bool split_in_place(struct record_reader *reader, const char *end, int wanted)
+{
+    struct record *record = &reader->record;
+    end -= end > record->start && end[-1] == '\r';
+    for (const char *at = record->start; record->count < wanted || !record->extent; at++) {
+        /* A comma between cells is a decimal mark only within quotes. */
+        if (reader->decimal && reader->decimal != reader->delimiter &&
+            (at = add_numbers(reader, at, end)) > end)
+            break;
+        while (*at == ' ')
+            at++;
+        bool quoted = *at == '"';
+        const char *cell_end = find(at + quoted, end, quoted ? '"' : reader->delimiter);
+        add_cell(record, at + quoted, cell_end);
+        if ((at = cell_end + quoted) == end)
+            break;
+        if (at > end || *at != reader->delimiter)
+            return false;
+    }
+    return true;
 }
 
 const struct record *record_next_cells(struct record_reader *reader, int wanted)
@@ -154,10 +185,8 @@ const struct record *record_next_cells(struct record_reader *reader, int wanted)
         const char *line_end = take_line(reader);
         if (line_end - record->start >= MAX_RECORD_SIZE)
             record->fault = "is longer than 1 MB";
-        else if (has_quoted_cell(record->start, line_end, reader->delimiter))
-            split_quoted(reader);
-        else
-            split_plain(record, line_end, reader->delimiter, wanted);
+        else if (!split_in_place(reader, line_end, wanted))
+            split_by_parser(reader);
         if (record->extent || record->fault)
             return record;
     }

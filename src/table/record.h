@@ -17,16 +17,21 @@ struct record {
     int count;
     int extent; /* cells up to the last that is not empty */
     struct cell cells[MAX_COLUMNS];
-    const char *fault; /* why it could not be read, or NULL */
+    double numbers[MAX_COLUMNS]; /* of the cells that scan_number could read; else NaN */
+    const char *fault;           /* why it could not be read, or NULL */
 };
 
 struct record_reader;
 
+/* There must be a zero byte at `end`. */
 struct record_reader *record_reader_create(const char *text, const char *end);
 void record_reader_destroy(struct record_reader *reader);
 
 /* Goes to the start of a record, and sets the delimiter from there on. */
 void record_seek(struct record_reader *reader, const char *start, int line, char delimiter);
+
+/* Sets the decimal mark for `numbers`, of which there are none while it is 0, as at first. */
+void record_scan_numbers(struct record_reader *reader, char decimal);
 
 /* The next record that is not wholly empty, valid until the next call; NULL at the end. */
 const struct record *record_next(struct record_reader *reader);

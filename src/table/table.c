@@ -144,6 +144,7 @@ const struct labels *table_labels(struct table *table, int column, struct error 
     char **names = calloc(table->row_count, sizeof *names);
     int *of_row = bytes_allocate(table->row_count * sizeof *of_row);
     int count = 0, row = 0;
+    record_scan_numbers(table->reader, 0);
     for (; slots && names && of_row && row < table->row_count; row++) {
         record_seek(table->reader, table->rows[row].start, 0, table->layout.delimiter);
         const struct record *record = record_next_cells(table->reader, column + 1);
