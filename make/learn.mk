@@ -36,3 +36,17 @@ $(BUILD)/bench/learn/timing: $(call objects,bench/learn/timing.c) $(PARTS)
 # See docs/learning-speed.md. ONLY takes options, such as --rows 20000 --jobs clustering.
 bench-learn: $(BUILD)/bin/pcap-mpi $(BUILD)/bench/learn/timing
 	PYTHONPATH=share/exporter $(PEER_PYTHON) -B bench/learn/compare.py --build $(BUILD) $(ONLY)
+
+# Needs clang with libFuzzer. The corpus starts from a small model of each kind.
+FUZZ := $(BUILD)/fuzz
+FUZZ_SECONDS ?= 60
+fuzz-model: $(BUILD)/bin/pcap-mpi
+	$(MAKE) BUILD=$(FUZZ) CC=clang SANITIZERS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' $(FUZZ)/model-fuzzer
+	mkdir -p $(FUZZ)/corpus
+	for recipe in 'forest --trees 3' 'mlp --layers 3,2'; do \
+		printf 'a,b,y\n1,2,3\n2,1,5\n3,3,4\n' | \
+		$< train --target y --kind $$recipe -o "$(FUZZ)/corpus/$${recipe%% *}" - || exit; done
+	$(FUZZ)/model-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=5 -artifact_prefix=$(FUZZ)/ $(FUZZ)/corpus
+
+$(BUILD)/model-fuzzer: $(call objects,tests/fuzz/model.c) $(PARTS)
+	$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@

@@ -10,29 +10,32 @@ static const char delimiters[] = "\t;|,";
 struct shape {
     const char *start;
     int line, count, extent;
-    int words, numbers;
-    bool open_corner; /* the first cell is empty, as above an index */
+    int words, numbers, fractions;
+};
+
+/* The first records of the file, as one delimiter cuts them. */
+struct sample {
+    int count;
+    struct shape shapes[SAMPLED_RECORDS + 1];
 };
 
 struct candidate {
-    struct shape shape;
-    char delimiter;
-    bool fits;      /* most records below it are as wide */
-    int data_above; /* the line of a row of numbers above it, or 0 */
-    bool like_data; /* it has numbers, and no more words than the row below */
+    const struct sample *sample;
+    const struct shape *shape;
+    bool fits; /* most records below it are as wide */
 };
 
 static struct shape shape_of(const struct record *record)
 {
-    struct shape shape = {record->start, record->line, record->count, record->extent, 0, 0, false};
+    struct shape shape = {record->start, record->line, record->count, record->extent, 0, 0, 0};
     for (int i = 0; i < record->extent && !record->fault; i++) {
         double number;
-        if (number_evidence(record->cells[i]) != NOT_A_NUMBER)
-            shape.numbers++;
-        else if (number_read(record->cells[i], (struct notation){'.', 0}, &number) == CELL_WORD)
-            shape.words++;
-        else if (i == 0)
-            shape.open_corner = true;
+        enum mark_evidence evidence = number_evidence(record->cells[i]);
+        if (evidence == NOT_A_NUMBER)
+            shape.words +=
+                number_read(record->cells[i], (struct notation){'.', 0}, &number) == CELL_WORD;
+        shape.numbers += evidence != NOT_A_NUMBER;
+        shape.fractions += evidence > NO_MARK;
     }
     return shape;
 }
@@ -42,59 +45,75 @@ static bool fits_under(const struct shape *row, const struct shape *header)
     return row->count >= header->extent && row->extent <= header->count;
 }
 
-static struct candidate assess(const struct shape *shapes, int count, int index, char delimiter)
+static struct candidate assess(const struct sample *sample, int index)
 {
-    const struct shape *header = &shapes[index];
-    struct candidate candidate = {.shape = *header, .delimiter = delimiter};
+    const struct shape *header = &sample->shapes[index];
     int fitting = 0;
-    for (int i = index + 1; i < count; i++)
-        fitting += fits_under(&shapes[i], header);
-    candidate.fits =
-        header->extent > 1 && (header->words || index == 0) && 2 * fitting > count - index - 1;
-    for (int i = index - 1; i >= 0; i--)
-        if (fits_under(&shapes[i], header) && 2 * shapes[i].numbers > header->extent)
-            candidate.data_above = shapes[i].line;
-    candidate.like_data = header->numbers && index + 1 < count && header->words <= header[1].words;
-    return candidate;
+    for (int i = index + 1; i < sample->count; i++)
+        fitting += fits_under(&sample->shapes[i], header);
+    bool fits = header->extent > 1 && (header->words || index == 0) &&
+                2 * fitting > sample->count - index - 1;
+    return (struct candidate){sample, header, fits};
 }
 
 /* A header has more words than a title above it, and than the data below. */
-static bool is_better(const struct candidate *a, const struct candidate *b)
+static bool is_better(struct candidate a, struct candidate b)
 {
-    if (a->fits != b->fits)
-        return a->fits;
-    if (a->shape.words != b->shape.words)
-        return a->shape.words > b->shape.words;
-    return a->shape.numbers + a->shape.open_corner > b->shape.numbers + b->shape.open_corner &&
-           a->delimiter == b->delimiter && b->shape.extent == 1;
+    if (!b.shape || a.fits != b.fits)
+        return !b.shape || a.fits;
+    if (a.shape->words != b.shape->words)
+        return a.shape->words > b.shape->words;
+    /* Over a single column, a title and a header differ only in what follows them. */
+    return !a.fits && a.shape[1].numbers && !b.shape[1].numbers;
+}
+
+/* A row of data that stands where the header should, or above it; else NULL. */
+static const struct shape *headless_row(struct candidate best)
+{
+    const struct shape *header = best.shape, *below = header + 1;
+    for (const struct shape *row = best.sample->shapes; row < header; row++)
+        if (fits_under(row, header) && 2 * row->numbers > header->extent)
+            return row;
+    /* Whole numbers above fractions are names, such as caps or pandas' 0, 1, 2. */
+    bool names_by_number = !header->fractions && below->fractions && header->extent > 1;
+    return header->numbers && header->words <= below->words && !names_by_number ? header : NULL;
+}
+
+static int take_sample(struct record_reader *reader, struct sample *sample, struct error *error)
+{
+    for (const struct record *record;
+         sample->count < SAMPLED_RECORDS && (record = record_next(reader));) {
+        if (record->count == MAX_COLUMNS && record->fault)
+            return error_set(error, "line %d %s", record->line, record->fault);
+        sample->shapes[sample->count++] = shape_of(record);
+    }
+    return 0;
 }
 
 static int find_header(struct record_reader *reader, const char *text, struct layout *layout,
                        struct error *error)
 {
-    struct candidate best = {.shape.words = -1};
-    for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-        struct shape shapes[SAMPLED_RECORDS];
-        int count = 0;
-        record_seek(reader, text, 1, *delimiter);
-        for (const struct record *record; count < SAMPLED_RECORDS && (record = record_next(reader));
-             count++) {
-            if (record->count == MAX_COLUMNS && record->fault)
-                return error_set(error, "line %d %s", record->line, record->fault);
-            shapes[count] = shape_of(record);
-        }
-        for (int i = 0; i < count; i++) {
-            struct candidate candidate = assess(shapes, count, i, *delimiter);
-            if (is_better(&candidate, &best))
-                best = candidate;
-        }
+    struct sample samples[sizeof delimiters - 1] = {0};
+    struct candidate best = {0};
+    for (int d = 0; delimiters[d]; d++) {
+        record_seek(reader, text, 1, delimiters[d]);
+        if (take_sample(reader, &samples[d], error) < 0)
+            return -1;
+        for (int i = 0; i < samples[d].count; i++)
+            if (is_better(assess(&samples[d], i), best))
+                best = assess(&samples[d], i);
     }
-    if (!best.shape.start)
+    if (!best.shape)
         return error_set(error, "it is empty");
-    if (best.data_above || best.like_data)
+    const struct shape *header = best.shape, *data = headless_row(best);
+    if (data && (data == best.sample->shapes || data[-1].words < 2))
         return error_set(error, "line %d holds numbers, but no row above it names the columns",
-                         best.data_above ? best.data_above : best.shape.line);
-    *layout = (struct layout){best.delimiter, best.shape.start, best.shape.line, {'.', 0}};
+                         data->line);
+    /* The rows do not fit the words above them. Reading on will say how. */
+    if (data)
+        header = data - 1;
+    *layout =
+        (struct layout){delimiters[best.sample - samples], header->start, header->line, {'.', 0}};
     return 0;
 }
 
