@@ -165,7 +165,8 @@ def prediction(bench: Workbench) -> None:
     one_prediction(bench, job, forest.fit(inputs, targets), rows)
     # On the raw features, so that no peer pays for a scaler.
     network = MLPRegressor(hidden_layer_sizes=[256, 256], random_state=0)
-    one_prediction(bench, "a prediction: 2 layers of 256", network.partial_fit(inputs, targets), rows)
+    network.partial_fit(inputs, targets)
+    one_prediction(bench, "a prediction: 2 layers of 256", network, rows)
 
 
 def clustering(bench: Workbench) -> None:

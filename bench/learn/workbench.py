@@ -57,7 +57,8 @@ class Workbench:
         return run(self.build / "bin/pcap-mpi", *arguments)
 
     def timing(self, *arguments: object) -> list[float]:
-        return [float(word) for word in run(self.build / "bench/learn/timing", *arguments)[1].split()]
+        output = run(self.build / "bench/learn/timing", *arguments)[1]
+        return [float(word) for word in output.split()]
 
     def error(self, predictions: Any) -> float:
         return float(np.abs(np.ravel(predictions) - pd.read_csv(self.test()).label_cap_w).mean())

@@ -181,7 +181,8 @@ def _tree_nodes(tree: Any, inputs: _Scaling, output: _Scaling) -> Array:
     # Level by level, which puts each right child just after the left.
     levels = [np.array([0])]
     while len(splits := levels[-1][tree.children_left[levels[-1]] >= 0]):
-        levels.append(np.stack([tree.children_left[splits], tree.children_right[splits]], 1).ravel())
+        children = tree.children_left[splits], tree.children_right[splits]
+        levels.append(np.stack(children, 1).ravel())
     order = np.concatenate(levels)
     is_split = tree.children_left[order] >= 0
     feature = np.where(is_split, tree.feature[order], 0)

@@ -58,7 +58,7 @@ int bytes_read(int descriptor, size_t limit, struct bytes *bytes)
         if (size > limit)
             return give_up(data, EFBIG);
         if (size == room) {
-            room = room < limit / 2 ? 2 * room : limit + 1;
+            room += (room < limit - room ? room : limit - room) + 1;
             char *larger = realloc(data, room);
             if (!larger)
                 return give_up(data, ENOMEM);

@@ -26,8 +26,10 @@ int curves_find(struct curves *curves, const struct table *table, const char *ta
         return -1;
     for (int time = 0; time < table_columns(table); time++) {
         const char *percent = table_name_after(table_name(table, time), "label_time_");
+        if (!percent)
+            continue;
         char *end;
-        double share = percent ? strtod(percent, &end) / 100 : 0;
+        double share = strtod(percent, &end) / 100;
         if (!(share > 0) || *end)
             continue;
         if (curves->count == MAX_CURVE_POINTS)

@@ -18,9 +18,11 @@ int groups_find(struct groups *groups, struct table *table, const struct dataset
     int *numbers = calloc(labels->count, sizeof *numbers);
     groups->names = calloc(labels->count, sizeof *groups->names);
     groups->of_row = calloc(dataset->rows, sizeof *groups->of_row);
-    int result = numbers && groups->names && groups->of_row
-                     ? 0
-                     : error_errno(error, "cannot split the rows");
+    if (!numbers || !groups->names || !groups->of_row) {
+        free(numbers);
+        return error_errno(error, "cannot tell the applications apart");
+    }
+    int result = 0;
     for (int row = 0; result == 0 && row < dataset->rows; row++) {
         int label = labels->of_row[dataset->table_rows[row]];
         if (!*labels->names[label])
@@ -75,9 +77,8 @@ int folds_grouped(struct folds *folds, int rows, const struct groups *groups, in
     *folds = (struct folds){groups->count < most ? groups->count : most, calloc(rows, sizeof(int))};
     struct group_size *sizes = calloc(groups->count, sizeof *sizes);
     int *fold_of_group = calloc(groups->count, sizeof *fold_of_group), filled[MAX_FOLDS] = {0};
-    int result =
-        folds->of_row && sizes && fold_of_group ? 0 : error_errno(error, "cannot split the rows");
-    if (result == 0) {
+    bool has_memory = folds->of_row && sizes && fold_of_group;
+    if (has_memory) {
         for (int row = 0; row < rows; row++) {
             int group = groups->of_row[row];
             sizes[group] = (struct group_size){group, sizes[group].rows + 1};
@@ -95,7 +96,7 @@ int folds_grouped(struct folds *folds, int rows, const struct groups *groups, in
     }
     free(sizes);
     free(fold_of_group);
-    return result;
+    return has_memory ? 0 : error_errno(error, "cannot split the rows");
 }
 
 int fold_make(struct fold *fold, const struct dataset *whole, const struct folds *folds, int index,

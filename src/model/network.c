@@ -77,7 +77,7 @@ struct model *network_to_model(const struct network *network, const struct model
 
 double network_predict(const struct network *network, const float *features)
 {
-    struct active active;
+    struct active active = {0};
     float outputs[MAX_LAYER_WIDTH];
     active.count = network->layers[0].inputs;
     for (int i = 0; i < active.count; i++) {

@@ -61,6 +61,8 @@ static bool is_better(struct candidate a, struct candidate b)
 {
     if (!b.shape || a.fits != b.fits)
         return !b.shape || a.fits;
+    if (a.fits && a.shape->line == b.shape->line)
+        return false;
     if (a.shape->words != b.shape->words)
         return a.shape->words > b.shape->words;
     /* Over a single column, a title and a header differ only in what follows them. */

@@ -149,10 +149,8 @@ static int read_rows(struct table *table, int least_cells, struct error *error)
     return 0;
 }
 
-static int fill(struct table *table, const char *path, struct error *error)
+static int parse(struct table *table, struct error *error)
 {
-    if (read_file(table, path, error) < 0)
-        return -1;
     const char *text = table->file.data, *end = text + table->file.size;
     if (strncmp(text, "\ufeff", 3) == 0)
         text += 3;
@@ -176,7 +174,7 @@ struct table *table_read(const char *path, struct error *error)
     struct table *table = calloc(1, sizeof *table);
     if (!table || !(table->path = strdup(name)))
         error_set(error, "%m");
-    else if (fill(table, path, error) == 0)
+    else if (read_file(table, path, error) == 0 && parse(table, error) == 0)
         return table;
     error_set(error, "%s: %s", name, error->text);
     table_destroy(table);

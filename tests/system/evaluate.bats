@@ -16,7 +16,7 @@ load learning
 
 @test "a killed evaluation resumes, and no thread count changes it" {
     make_table 1000 >data.csv
-    evaluate=(pcap-mpi evaluate --target label_cap_w --kind mlp --layers 64,64 --batch 4 --epochs 20 --json data.csv)
+    evaluate=(pcap-mpi evaluate --target label_cap_w --kind mlp --layers "64,64" --batch 4 --epochs 20 --json data.csv)
     interrupt fold-1 "${evaluate[@]}" --threads 1 -o resumed.json
     run -0 "${evaluate[@]}" --threads 1 -o resumed.json
     [[ $output == *resuming* ]]

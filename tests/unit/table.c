@@ -56,8 +56,7 @@ TEST(every_spelling_gives_the_same_table)
         "app | power_w | calls\nlu | \u22121.5 | 1200\nft | 0.25 | 7\n",
         "\"app\",\"power_w\",\"calls\"\n\"lu\",\"-1.5\",\"1,200\"\n \"ft\" ,\"0.25\",\"7\"\n",
         "app,power_w,calls\nlu,\"-1,5\",1200\nft,\"0,25\",7\n",
-        "Sweep of node 3, March, 2027, by the night "
-        "shift\n\napp,power_w,calls\nlu,-1.5,1200\n\nft,0.25,7\n\n",
+        "Node 3, March, 2027, night shift\n\napp,power_w,calls\nlu,-1.5,1200\n\nft,0.25,7\n\n",
         "Sweep;;\nRows;2;\n;;\napp;power_w;calls\nlu;-1.5;1200\n;;\nft;0.25;7\n",
         "sep=;\napp;power_w;calls;;\nlu;-1.5;1200;;\nft;0.25;7\n",
         ",app,power_w,calls\n0,lu,-1.5,1200\n1,ft,0.25,7\n",
