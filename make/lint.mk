@@ -1,7 +1,8 @@
 .PHONY: lint format
 
-C_FILES = $(shell find src wrappers include tests bench -name '*.[ch]')
-SHELL_FILES = .ci/run $(shell find make tests bench -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+C_FILES = $(shell find src wrappers slurm include tests bench -name '*.[ch]')
+SHELL_FILES = .ci/run $(SLURM_SCRIPTS) $(DEBIAN_SCRIPTS) \
+	$(shell find make tests bench -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 LINT_INCLUDES = -Itests $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I ompi-c fuse3))
 
 lint:

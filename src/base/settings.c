@@ -81,25 +81,56 @@ static void load_file(struct loading *loading)
     }
 }
 
+static void apply_variable(struct loading *loading, const char *name, const char *value)
+{
+    const struct setting *setting = setting_find(name);
+    struct error fault;
+    if (setting && setting_is_site_only(setting)) {
+        error_set(&fault, "%s can be set only in /etc/pcap-mpi.conf", name);
+        note_fault(loading, &fault);
+    } else {
+        apply(loading, name, value);
+    }
+}
+
 static void load_environment(struct loading *loading, char *const environment[])
 {
     for (; *environment; environment++) {
         const char *equals = strchr(*environment, '=');
         if (equals && strncasecmp(*environment, SETTING_PREFIX, strlen(SETTING_PREFIX)) == 0)
-            apply(loading, path_format("%.*s", (int)(equals - *environment), *environment).text,
-                  equals + 1);
+            apply_variable(loading,
+                           path_format("%.*s", (int)(equals - *environment), *environment).text,
+                           equals + 1);
     }
+}
+
+static void apply_bounds(struct settings *settings)
+{
+    const struct site *site = &settings->site;
+    settings->floor_percent = fmax(settings->floor_percent, site->min_floor_percent);
+    settings->slowdown_percent = fmin(settings->slowdown_percent, site->max_slowdown_percent);
+    if (site->rollout == ROLLOUT_OFF)
+        settings->policy = POLICY_OFF;
+    else if (site->rollout == ROLLOUT_MONITOR && settings->policy != POLICY_OFF)
+        settings->policy = POLICY_MONITOR;
+}
+
+int settings_load_site(struct settings *settings, const char *sysroot, struct error *error)
+{
+    struct loading loading = {settings, error, false};
+    settings_default(settings);
+    apply(&loading, SETTING_PREFIX "SYSROOT", sysroot);
+    load_file(&loading);
+    return loading.failed ? -1 : 0;
 }
 
 int settings_load(struct settings *settings, char *const environment[], struct error *error)
 {
-    struct loading loading = {settings, error, false};
-    settings_default(settings);
     const char *sysroot = environment_get(environment, SETTING_PREFIX "SYSROOT");
-    if (sysroot)
-        apply(&loading, SETTING_PREFIX "SYSROOT", sysroot);
-    load_file(&loading);
+    struct loading loading = {settings, error,
+                              settings_load_site(settings, sysroot ? sysroot : "", error) < 0};
     load_environment(&loading, environment);
+    apply_bounds(settings);
     if (loading.failed)
         return -1;
     if (settings->policy == POLICY_FIXED && isnan(settings->cap_w))

@@ -1,4 +1,4 @@
-/* The settings of a job: built-in defaults, then /etc/pcap-mpi.conf, then the environment. */
+/* A job's settings: defaults, then /etc/pcap-mpi.conf, the environment, and the site's bounds. */
 #pragma once
 
 #include "base/error.h"
@@ -24,6 +24,22 @@ struct number_list {
     double values[MAX_ALLOWED_CAPS];
 };
 
+enum rollout { ROLLOUT_OFF, ROLLOUT_MONITOR, ROLLOUT_CAP };
+
+enum consent { CONSENT_NO, CONSENT_YES };
+
+/* What only /etc/pcap-mpi.conf may set. */
+struct site {
+    enum rollout rollout;
+    enum consent inject;
+    struct path report_directory;
+    double min_floor_percent;
+    double max_slowdown_percent;
+    double max_rate;
+    double lease_s;
+    enum consent drain;
+};
+
 /* A number that is not set is NaN; a path, empty. */
 struct settings {
     enum policy_kind policy;
@@ -44,6 +60,7 @@ struct settings {
     struct path report;
     struct path rows;
     struct path sysroot; /* with no final slash, so empty for the real root */
+    struct site site;
 };
 
 void settings_default(struct settings *settings);
@@ -53,6 +70,9 @@ void settings_default(struct settings *settings);
  * is returned, and then the caller must not cap.
  */
 int settings_load(struct settings *settings, char *const environment[], struct error *error);
+
+/* The same from the file under `sysroot` alone, for programs that must not heed an environment. */
+int settings_load_site(struct settings *settings, const char *sysroot, struct error *error);
 
 /* Sets one, by its name with or without the PCAP_MPI_ prefix, in any letter case. */
 int settings_set(struct settings *settings, const char *name, const char *value,

@@ -89,8 +89,23 @@ static int parse(const struct setting *setting, const char *text, struct setting
     }
 }
 
-static int refuse_name(const char *name, const char *bare, struct error *error)
+static const char *without_prefix(const char *name)
 {
+    const size_t prefix = strlen(SETTING_PREFIX);
+    return strncasecmp(name, SETTING_PREFIX, prefix) == 0 ? name + prefix : name;
+}
+
+const struct setting *setting_find(const char *name)
+{
+    for (const struct setting *setting = settings_table; setting->name; setting++)
+        if (strcasecmp(without_prefix(name), setting->name) == 0)
+            return setting;
+    return NULL;
+}
+
+static int refuse_name(const char *name, struct error *error)
+{
+    const char *bare = without_prefix(name);
     for (const struct setting *setting = settings_table; setting->name; setting++)
         if (spelling_is_close(bare, setting->name))
             return error_set(error, "%.80s is not a setting; did you mean %s%s?", name,
@@ -101,13 +116,9 @@ static int refuse_name(const char *name, const char *bare, struct error *error)
 int settings_set(struct settings *settings, const char *name, const char *value,
                  struct error *error)
 {
-    const size_t prefix = strlen(SETTING_PREFIX);
-    const char *bare = strncasecmp(name, SETTING_PREFIX, prefix) == 0 ? name + prefix : name;
-    const struct setting *setting = settings_table;
-    while (setting->name && strcasecmp(bare, setting->name) != 0)
-        setting++;
-    if (!setting->name)
-        return refuse_name(name, bare, error);
+    const struct setting *setting = setting_find(name);
+    if (!setting)
+        return refuse_name(name, error);
     if (*value && parse(setting, value, settings, error) < 0)
         return error_set(error, "%s=%.80s %s", name, value, error->text);
 

@@ -7,6 +7,8 @@
 static const char *const policies[] = {"off",  "monitor", "fixed", "predict",
                                        "auto", "collect", NULL};
 static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", NULL};
+static const char *const rollouts[] = {"off", "monitor", "cap", NULL};
+static const char *const consents[] = {"no", "yes", NULL};
 
 const struct setting settings_table[] = {
     {"POLICY", SETTING_CHOICE, FIELD(policy), "auto", .choices = policies,
@@ -48,8 +50,30 @@ const struct setting settings_table[] = {
      .meaning = "a directory in which policies auto and collect save what they measured"},
     {"SYSROOT", SETTING_PATH, FIELD(sysroot), "/",
      .meaning = "a prefix for the power devices in /dev and /sys, for /run and for /etc"},
+
+    {"ROLLOUT", SETTING_CHOICE, FIELD(site.rollout), "cap", .choices = rollouts,
+     .meaning = "the most that any job may do"},
+    {"INJECT", SETTING_CHOICE, FIELD(site.inject), "no", .choices = consents,
+     .meaning = "whether Slurm loads the library into jobs that do not ask for it"},
+    {"REPORT_DIRECTORY", SETTING_PATH, FIELD(site.report_directory),
+     .meaning = "where jobs report when Slurm has loaded the library"},
+    {"MIN_FLOOR", SETTING_NUMBER, FIELD(site.min_floor_percent), "10", .low = 10, .high = 100,
+     .unit = "%", .meaning = "the lowest FLOOR that a job may have"},
+    {"MAX_SLOWDOWN", SETTING_NUMBER, FIELD(site.max_slowdown_percent), "100", .low = 0, .high = 100,
+     .unit = "%", .meaning = "the highest SLOWDOWN that a job may have"},
+    {"MAX_RATE", SETTING_NUMBER, FIELD(site.max_rate), "20", .low = 1, .high = 1000, .unit = "Hz",
+     .meaning = "how often the root keeper changes a socket's cap at most"},
+    {"LEASE", SETTING_NUMBER, FIELD(site.lease_s), "30", .low = 2, .high = 3600, .unit = "s",
+     .meaning = "how long a job may stand still before its caps are put back"},
+    {"DRAIN", SETTING_CHOICE, FIELD(site.drain), "no", .choices = consents,
+     .meaning = "whether Slurm drains a node on which a cap cannot be put back"},
     {0},
 };
+
+bool setting_is_site_only(const struct setting *setting)
+{
+    return setting->offset >= FIELD(site) && setting->offset < FIELD(site) + sizeof(struct site);
+}
 
 const char *settings_policy_name(enum policy_kind policy)
 {

@@ -1,6 +1,7 @@
 /* The one declaration of each setting, shared by the code that parses and the code that lists. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define SETTING_PREFIX "PCAP_MPI_"
@@ -21,3 +22,8 @@ struct setting {
 
 /* Ends with an entry that has no name. */
 extern const struct setting settings_table[];
+
+/* By its name with or without the prefix, in any letter case; NULL if there is none. */
+const struct setting *setting_find(const char *name);
+
+bool setting_is_site_only(const struct setting *setting);

@@ -1,19 +1,19 @@
 #include "cli/command.h"
 
 #include "base/settings.h"
+#include "keeper/client.h"
 #include "keeper/journal.h"
 #include "keeper/lease.h"
+#include "keeper/state.h"
 
 #include <errno.h>
-#include <stdbool.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static int restore(const char *sysroot, int package)
 {
     struct error error;
     double found_w;
-    switch (lease_recover(sysroot, package, &found_w, &error)) {
+    switch (lease_recover(sysroot, package, 0, &found_w, &error)) {
     case RESTORE_DONE:
         printf("socket %d: put back to %g W\n", package, found_w);
         return 0;
@@ -31,6 +31,18 @@ static int restore(const char *sysroot, int package)
     }
 }
 
+static int ask_root_keeper(const char *sysroot)
+{
+    struct error error;
+    struct keeper *keeper = keeper_create(sysroot, environ, &error);
+    const bool done = keeper && keeper_recover(keeper, &error) == 0;
+    keeper_destroy(keeper);
+    if (!done)
+        return command_fail(&error);
+    puts("the root keeper has put back all caps but those of running jobs");
+    return 0;
+}
+
 static int run(int argc, char **argv)
 {
     static const struct argp parser = {
@@ -42,15 +54,16 @@ static int run(int argc, char **argv)
     struct error ignored; /* A faulty setting must not stand in the way of restoring. */
     settings_load(&settings, environ, &ignored);
     const char *sysroot = settings.sysroot.text;
-    struct path directory = path_format("%s" JOURNAL_DIRECTORY, sysroot);
+    struct path directory = path_format("%s" STATE_DIRECTORY, sysroot);
     if (access(directory.text, R_OK | X_OK) < 0 && errno != ENOENT) {
         say("cannot read %s: %m", directory.text);
         return STATUS_FAILED;
     }
 
-    umask(JOURNAL_UMASK);
     int packages[MAX_SOCKETS], status = 0;
     const int count = journal_list(sysroot, packages);
+    if (count > 0 && access(directory.text, W_OK) < 0 && keeper_is_offered(sysroot))
+        return ask_root_keeper(sysroot);
     for (int i = 0; i < count; i++)
         status |= restore(sysroot, packages[i]);
     if (count == 0)

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool read_cpuset(const char *group, const char *child, struct cpus *cpus)
 {
@@ -14,23 +15,44 @@ static bool read_cpuset(const char *group, const char *child, struct cpus *cpus)
            cpus_parse(list, cpus) == 0 && cpus_count(cpus) > 0;
 }
 
+/* `lines` are like "ID:CONTROLLERS:PATH". A user may name a group, so only their starts count. */
+static char *cpuset_group(char *lines, bool *version_1)
+{
+    char *unified = NULL;
+    for (char *line; (line = strsep(&lines, "\n"));) {
+        strsep(&line, ":");
+        const char *controllers = strsep(&line, ":");
+        *version_1 = line && strcmp(controllers, "cpuset") == 0;
+        if (*version_1)
+            return line;
+        if (line && !controllers[0])
+            unified = line;
+    }
+    return unified;
+}
+
+/* In a subtree that was delegated to them, users can make groups that look like a job's. */
+static bool is_made_by_system(const char *group, const char *mount)
+{
+    struct stat ours, top;
+    return stat(group, &ours) == 0 && stat(mount, &top) == 0 && ours.st_uid == top.st_uid;
+}
+
 /* A job's group is the parent of its steps' groups, under either version of cgroups. */
 static bool find_job_group(const char *root, pid_t process, struct path *group)
 {
     char lines[8192];
+    bool version_1;
     if (file_read_text(path_format("%s/proc/%d/cgroup", root, process).text, lines, sizeof lines) <
         0)
         return false;
-    char *version_1 = strstr(lines, ":cpuset:"), *version_2 = strstr(lines, "0::");
-    char *name = version_1 ? version_1 + strlen(":cpuset:") : version_2 ? version_2 + 3 : NULL;
-    if (!name)
+    const char *name = cpuset_group(lines, &version_1);
+    const char *step = name ? strstr(name, "/step_") : NULL;
+    if (!step)
         return false;
-    name[strcspn(name, "\n")] = '\0';
-    char *step = strstr(name, "/step_");
-    if (step)
-        *group = path_format("%s/sys/fs/cgroup%s%.*s", root, version_1 ? "/cpuset" : "",
-                             (int)(step - name), name);
-    return step;
+    const struct path mount = path_format("%s/sys/fs/cgroup%s", root, version_1 ? "/cpuset" : "");
+    *group = path_format("%s%.*s", mount.text, (int)(step - name), name);
+    return is_made_by_system(group->text, mount.text);
 }
 
 /* Slurm confines its own daemons to the cores that it keeps from all jobs. */
@@ -74,24 +96,28 @@ bool allocation_from_cgroup(const char *root, pid_t process, const struct topolo
     return true;
 }
 
-/* The least in a list such as "128(x2),64", which does not say which entry is this node's. */
-static long least_count(const char *list)
+socket_set allocation_from_count(unsigned long cpu_count, const struct topology *topology)
+{
+    unsigned long on_node = 0;
+    for (int s = 0; s < topology->socket_count; s++)
+        on_node += cpus_count(&topology->sockets[s].cpus);
+    return cpu_count >= on_node ? (1U << topology->socket_count) - 1 : 0;
+}
+
+unsigned long allocation_least_count(const char *list)
 {
     long least = list ? strtol(list, NULL, 10) : 0;
     while (list && (list = strchr(list, ','))) {
         long count = strtol(++list, NULL, 10);
         least = count < least ? count : least;
     }
-    return least;
+    return least < 0 ? 0 : least;
 }
 
 socket_set allocation_from_environment(char *const environment[], const struct topology *topology)
 {
-    int cpu_count = 0;
-    for (int s = 0; s < topology->socket_count; s++)
-        cpu_count += cpus_count(&topology->sockets[s].cpus);
-    bool whole_node =
-        least_count(environment_get(environment, "SLURM_JOB_CPUS_PER_NODE")) >= cpu_count ||
-        least_count(environment_get(environment, "SLURM_CPUS_ON_NODE")) >= cpu_count;
-    return whole_node ? (1U << topology->socket_count) - 1 : 0;
+    const char *each = environment_get(environment, "SLURM_JOB_CPUS_PER_NODE");
+    const char *here = environment_get(environment, "SLURM_CPUS_ON_NODE");
+    return allocation_from_count(allocation_least_count(each), topology) |
+           allocation_from_count(allocation_least_count(here), topology);
 }

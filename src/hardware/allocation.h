@@ -11,5 +11,11 @@
 bool allocation_from_cgroup(const char *root, pid_t process, const struct topology *topology,
                             socket_set *whole);
 
-/* By the CPU counts in the job's environment, which can only show that it has the whole node. */
+/* By how many of the node's CPUs the job has, which can only show that it has them all. */
+socket_set allocation_from_count(unsigned long cpu_count, const struct topology *topology);
+
+/* The least count in a list such as "128(x2),64", which does not say which is this node's. */
+unsigned long allocation_least_count(const char *list);
+
+/* By the CPU counts in the job's environment. */
 socket_set allocation_from_environment(char *const environment[], const struct topology *topology);

@@ -30,6 +30,7 @@ struct census {
 
 struct neighbours {
     const struct topology *topology;
+    uid_t ignored[2]; /* the users who are no neighbours */
     struct census last, spare;
 };
 
@@ -46,9 +47,9 @@ static void enrol(struct census *census, pid_t pid)
     census->processes[census->count++] = (struct process){pid, clock_process_cpu(pid)};
 }
 
-static void take_census(struct census *census)
+static void take_census(struct neighbours *neighbours)
 {
-    const uid_t user = geteuid();
+    struct census *census = &neighbours->last;
     census->count = 0;
     census->taken_at = clock_now();
     DIR *proc = opendir("/proc");
@@ -57,7 +58,8 @@ static void take_census(struct census *census)
     for (struct dirent *entry; (entry = readdir(proc));) {
         struct stat status;
         pid_t pid = atoi(entry->d_name);
-        if (pid && fstatat(dirfd(proc), entry->d_name, &status, 0) == 0 && status.st_uid != user)
+        if (pid && fstatat(dirfd(proc), entry->d_name, &status, 0) == 0 &&
+            status.st_uid != neighbours->ignored[0] && status.st_uid != neighbours->ignored[1])
             enrol(census, pid);
     }
     closedir(proc);
@@ -95,14 +97,24 @@ static socket_set busy_between(const struct census *before, const struct census 
     return sockets;
 }
 
-struct neighbours *neighbours_create(const struct topology *topology)
+static struct neighbours *create(const struct topology *topology, uid_t user, uid_t other)
 {
     struct neighbours *neighbours = calloc(1, sizeof *neighbours);
     if (neighbours) {
-        neighbours->topology = topology;
-        take_census(&neighbours->last);
+        *neighbours = (struct neighbours){topology, .ignored = {user, other}};
+        take_census(neighbours);
     }
     return neighbours;
+}
+
+struct neighbours *neighbours_create(const struct topology *topology)
+{
+    return create(topology, geteuid(), geteuid());
+}
+
+struct neighbours *neighbours_create_for(const struct topology *topology, uid_t user)
+{
+    return create(topology, user, 0);
 }
 
 void neighbours_destroy(struct neighbours *neighbours)
@@ -124,6 +136,6 @@ socket_set neighbours_look(struct neighbours *neighbours)
     struct census before = neighbours->last;
     neighbours->last = neighbours->spare;
     neighbours->spare = before;
-    take_census(&neighbours->last);
+    take_census(neighbours);
     return busy_between(&before, &neighbours->last, neighbours->topology);
 }

@@ -3,19 +3,19 @@
 
 #include "hardware/caps.h"
 
-/* Under the sysroot. */
-#define JOURNAL_DIRECTORY "/run/pcap-mpi"
-
-/* Whoever shares that directory's group must be able to finish a dead keeper's work. */
-#define JOURNAL_UMASK 0007
-
 struct journal {
     char backend[16];
     struct cap_state found;
     struct cap_state held; /* what we left in force; it has no zones while a write is under way */
+    double least_w;        /* the lowest cap that such a write can leave */
 };
 
 struct path journal_path(const char *sysroot, int package);
+bool journal_exists(const char *sysroot, int package);
+
+/* Whether a cap as found is a real limit: one that a share can be taken of, and that is put back.
+ */
+bool journal_takes(const struct cap_state *found);
 
 int journal_save(const struct journal *journal, const char *path, struct error *error);
 int journal_load(struct journal *journal, const char *path, struct error *error);

@@ -1,6 +1,8 @@
 #include "keeper/lease.h"
 
+#include "base/clock.h"
 #include "keeper/journal.h"
+#include "keeper/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,8 +15,10 @@
 /* RAPL rounds each zone's limit down to its power unit. */
 static const double rounding_w = 1;
 
-/* A found cap outside this range is no limit that a share can be taken of. */
-static const double least_found_w = 5, most_found_w = 4000;
+/* Other firmware may round more coarsely, and a cap of ours must never pass for someone else's. */
+static const double coarsest_rounding = 0.05;
+
+static const double lock_period_s = 0.005;
 
 struct lease {
     int lock;
@@ -25,12 +29,22 @@ struct lease {
     bool journaled;
 };
 
-/* EWOULDBLOCK means that another keeper has the socket. */
-static struct lease *lock_socket(const char *sysroot, int package, struct error *error)
+static int lock_by(int file, double deadline)
 {
-    struct path directory = path_format("%s" JOURNAL_DIRECTORY, sysroot);
-    struct path path = path_format("%s/socket-%d.lock", directory.text, package);
-    if (file_make_directories(directory.text, error) < 0)
+    while (flock(file, LOCK_EX | LOCK_NB) < 0) {
+        if (errno != EWOULDBLOCK || clock_now() >= deadline)
+            return -1;
+        clock_sleep(lock_period_s);
+    }
+    return 0;
+}
+
+/* EWOULDBLOCK means that another keeper has the socket. */
+static struct lease *lock_socket(const char *sysroot, int package, double deadline,
+                                 struct error *error)
+{
+    struct path path = path_format("%s" STATE_DIRECTORY "/socket-%d.lock", sysroot, package);
+    if (state_make_directory(sysroot, error) < 0)
         return NULL;
     struct lease *lease = calloc(1, sizeof *lease);
     if (!lease) {
@@ -38,8 +52,8 @@ static struct lease *lock_socket(const char *sysroot, int package, struct error 
         return NULL;
     }
     lease->journal_path = journal_path(sysroot, package);
-    lease->lock = open(path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0660);
-    if (lease->lock >= 0 && flock(lease->lock, LOCK_EX | LOCK_NB) == 0)
+    lease->lock = state_open(path.text, O_RDWR | O_CREAT, STATE_SHARED_MODE);
+    if (lease->lock >= 0 && lock_by(lease->lock, deadline) == 0)
         return lease;
     if (errno == EWOULDBLOCK)
         error_set(error, "another job holds the cap of socket %d", package);
@@ -56,10 +70,12 @@ void lease_destroy(struct lease *lease)
     free(lease);
 }
 
-static int write_journal(struct lease *lease, struct cap_state held, struct error *error)
+static int write_journal(struct lease *lease, struct cap_state held, double least_w,
+                         struct error *error)
 {
     struct journal journal = lease->journal;
     journal.held = held;
+    journal.least_w = least_w;
     if (journal_save(&journal, lease->journal_path.text, error) < 0)
         return -1;
     lease->journal = journal;
@@ -67,11 +83,18 @@ static int write_journal(struct lease *lease, struct cap_state held, struct erro
     return 0;
 }
 
+/* Half a write must not pass for someone else's. */
+static int announce_write(struct lease *lease, double least_w, struct error *error)
+{
+    return write_journal(lease, (struct cap_state){0}, least_w, error);
+}
+
 static bool is_overtaken(const struct lease *lease, const struct cap_state *now)
 {
     const struct journal *journal = &lease->journal;
     if (journal->held.zone_count == 0) /* Any cap that we could have written may be ours. */
-        return cap_state_watts(now) > cap_state_watts(&journal->found);
+        return cap_state_watts(now) > cap_state_watts(&journal->found) ||
+               cap_state_watts(now) < (1 - coarsest_rounding) * journal->least_w;
     return !cap_state_equal(now, &journal->held);
 }
 
@@ -86,8 +109,9 @@ static enum restoration put_back(struct lease *lease, struct error *error)
         if (is_overtaken(lease, &now))
             return RESTORE_OVERTAKEN;
     }
-    /* Half a write must not pass for someone else's. A full disk must not stop the restoring. */
-    write_journal(lease, (struct cap_state){0}, error);
+    /* A full disk must not stop the restoring, nor the next attempt at it. */
+    announce_write(lease, lease->journal.least_w, error);
+    lease->journal.held.zone_count = 0;
     if (cap_write(&lease->cap, found, error) < 0 || cap_read(&lease->cap, &now, error) < 0)
         return RESTORE_FAILED;
     if (cap_state_equal(&now, found))
@@ -101,7 +125,7 @@ enum restoration lease_restore(struct lease *lease, struct error *error)
 {
     enum restoration outcome = lease->journaled ? put_back(lease, error) : RESTORE_NEEDLESS;
     if (outcome != RESTORE_FAILED && lease->journaled) {
-        unlink(lease->journal_path.text);
+        state_remove(lease->journal_path.text);
         lease->journaled = false;
     }
     return outcome;
@@ -110,7 +134,7 @@ enum restoration lease_restore(struct lease *lease, struct error *error)
 static enum restoration inherit(struct lease *lease, const char *sysroot, int package,
                                 struct error *error)
 {
-    if (access(lease->journal_path.text, F_OK) < 0)
+    if (!journal_exists(sysroot, package))
         return RESTORE_NEEDLESS;
     if (journal_load(&lease->journal, lease->journal_path.text, error) < 0 ||
         cap_open(&lease->cap, sysroot, lease->journal.backend, package, error) < 0)
@@ -121,10 +145,10 @@ static enum restoration inherit(struct lease *lease, const char *sysroot, int pa
     return lease_restore(lease, error);
 }
 
-enum restoration lease_recover(const char *sysroot, int package, double *found_w,
+enum restoration lease_recover(const char *sysroot, int package, double deadline, double *found_w,
                                struct error *error)
 {
-    struct lease *lease = lock_socket(sysroot, package, error);
+    struct lease *lease = lock_socket(sysroot, package, deadline, error);
     if (!lease)
         return errno == EWOULDBLOCK ? RESTORE_IN_USE : RESTORE_FAILED;
     enum restoration outcome = inherit(lease, sysroot, package, error);
@@ -142,20 +166,20 @@ static int note_found(struct lease *lease, double floor_share, struct error *err
     journal->held = journal->found;
     double found_w = lease_found_watts(lease);
     lease->floor_w = floor_share * found_w;
-    if (found_w < least_found_w || found_w > most_found_w)
+    if (!journal_takes(&journal->found))
         return error_set(error, "socket %d reports a cap of %g W, which is no real limit",
                          lease->cap.device.package, found_w);
     return 0;
 }
 
 struct lease *lease_acquire(const char *sysroot, const char *backend, int package,
-                            double floor_share, struct error *error)
+                            double floor_share, double deadline, struct error *error)
 {
     /* The device first: lacking it is the cause that the user needs to hear of. */
     struct cap cap;
     if (cap_open(&cap, sysroot, backend, package, error) < 0 || cap_check_writable(&cap, error) < 0)
         return NULL;
-    struct lease *lease = lock_socket(sysroot, package, error);
+    struct lease *lease = lock_socket(sysroot, package, deadline, error);
     if (lease && inherit(lease, sysroot, package, error) != RESTORE_FAILED) {
         lease->cap = cap;
         if (note_found(lease, floor_share, error) == 0)
@@ -182,27 +206,34 @@ static bool has_taken(const struct lease *lease, double wanted_w, double now_w)
            (now_w > wanted_w && now_w < lease_found_watts(lease));
 }
 
+static int read_ours(const struct lease *lease, struct cap_state *now, struct error *error)
+{
+    if (cap_read(&lease->cap, now, error) < 0)
+        return -1;
+    return is_overtaken(lease, now)
+               ? error_set(error, "someone else set the cap of socket %d to %g W",
+                           lease->cap.device.package, cap_state_watts(now))
+               : 0;
+}
+
 int lease_set(struct lease *lease, double watts, struct error *error)
 {
     const int package = lease->cap.device.package;
     struct cap_state now;
-    if (cap_read(&lease->cap, &now, error) < 0)
+    if (read_ours(lease, &now, error) < 0)
         return -1;
-    if (is_overtaken(lease, &now))
-        return error_set(error, "someone else set the cap of socket %d to %g W", package,
-                         cap_state_watts(&now));
 
     struct cap_state wanted =
         cap_state_lowered(&lease->journal.found, watts < lease->floor_w ? lease->floor_w : watts);
     if (cap_state_equal(&wanted, &now))
         return 0;
-    if (write_journal(lease, (struct cap_state){0}, error) < 0)
+    if (announce_write(lease, fmin(cap_state_watts(&wanted), cap_state_watts(&now)), error) < 0)
         return -1;
     for (int attempt = 0;;) {
-        if (cap_write(&lease->cap, &wanted, error) < 0 || cap_read(&lease->cap, &now, error) < 0)
+        if (cap_write(&lease->cap, &wanted, error) < 0 || read_ours(lease, &now, error) < 0)
             return -1;
         if (has_taken(lease, cap_state_watts(&wanted), cap_state_watts(&now)))
-            return write_journal(lease, now, error);
+            return write_journal(lease, now, cap_state_watts(&now), error);
         errno = EIO;
         if (!device_retry(&attempt))
             return error_set(error, "socket %d ignores its cap: set to %g W, it reads %g W",

@@ -1,20 +1,20 @@
 /* The leases of one client of the keeper. */
 #pragma once
 
-#include "base/common.h"
-#include "keeper/lease.h"
-#include "keeper/protocol.h"
+#include "keeper/warden.h"
 
-/* Start one with only `sysroot` set. */
+/* Start one with only the first two set. */
 struct session {
     const char *sysroot;
+    struct warden *warden; /* NULL in a keeper that runs as its client's user */
     struct {
         int package;
         struct lease *lease;
     } sockets[MAX_SOCKETS];
 };
 
-struct keeper_reply session_answer(struct session *session, const struct keeper_request *request);
+/* `request` may hold any bytes at all. */
+struct keeper_reply session_answer(struct session *session, struct keeper_request request);
 
-/* Restores every cap, and keeps trying for a while if a device is busy. */
-void session_end(struct session *session);
+/* Restores every cap, and keeps trying for a while if a device is busy. Fails if any stays. */
+int session_end(struct session *session);

@@ -88,9 +88,12 @@ void governor_open(struct governor *governor, struct job *job, const char *objec
 
     if (objection)
         job_warn(job, not_capped, objection);
-    if (objection || !governor->policy)
-        only_monitor(governor,
-                     objection ? objection : "it only watches; set PCAP_MPI_POLICY to cap");
+    if (objection)
+        only_monitor(governor, objection);
+    else if (job->settings.site.rollout == ROLLOUT_MONITOR)
+        only_monitor(governor, "the site lets jobs only watch");
+    else if (!governor->policy)
+        only_monitor(governor, "it only watches; set PCAP_MPI_POLICY to cap");
     else
         governor_take_sockets(governor);
 }
@@ -129,6 +132,19 @@ static int lease(struct governor *governor, int socket)
         return error_set(&throttle->reason, "Slurm did not give the job all of socket %d",
                          throttle->cap.device.package);
     return throttle->leased ? 0 : throttle_lease(throttle, governor->keeper);
+}
+
+int governor_hold_socket(struct governor *governor, int socket)
+{
+    const struct throttle *throttle = &governor->throttles[socket];
+    const socket_set ours = governor->job->placement.used & ~governor->tenancy.shared;
+    struct error ignored; /* The report says already that the socket is not measured. */
+    if (throttle->leased)
+        return 0;
+    if (governor->policy || !throttle->readable || !(ours >> socket & 1) ||
+        need_keeper(governor, &ignored) < 0)
+        return -1;
+    return keeper_acquire(governor->keeper, &throttle->cap, 1, NULL, &ignored);
 }
 
 static void start_policy(struct governor *governor)
@@ -186,6 +202,8 @@ void governor_decide(struct governor *governor, const struct observation *observ
 
 void governor_enforce(struct governor *governor, bool paused)
 {
+    if (governor->keeper)
+        keeper_renew(governor->keeper);
     if (!governor->policy)
         return;
     tenancy_review(&governor->tenancy);
@@ -231,11 +249,16 @@ static int release_all(struct governor *governor, struct error *error)
 
 void governor_stand_down(struct governor *governor, const char *cause)
 {
-    struct error error;
-    job_warn(governor->job, "capping has stopped", cause);
+    /* A keeper that has ended the session knows the cause best. */
+    const char *farewell = governor->keeper ? keeper_farewell(governor->keeper) : NULL;
+    struct error reason, error;
+    error_set(&reason, "%s", farewell ? farewell : cause);
+    /* The caps first: a warning is a write, which can stall. */
     release_all(governor, &error);
+    job_warn(governor->job, governor->policy ? "capping has stopped" : "measuring has stopped",
+             reason.text);
     for (struct throttle *throttle = governor->throttles; throttle < end_of(governor); throttle++)
-        throttle_stand_down(throttle, cause);
+        throttle_stand_down(throttle, reason.text);
     stop_policy(governor);
     governor->policy = NULL;
 }

@@ -23,13 +23,19 @@ struct governor {
 void governor_open(struct governor *governor, struct job *job, const char *objection);
 void governor_close(struct governor *governor);
 
+/* Makes sure that the job holds a socket, if need be on a lease that allows no cap. */
+int governor_hold_socket(struct governor *governor, int socket);
+
 /* Leases the sockets that the job has spread to, and starts the policy afresh. */
 void governor_take_sockets(struct governor *governor);
 
 /* Lets the policy decide on an interval; governor_enforce must follow. */
 void governor_decide(struct governor *governor, const struct observation *observation);
 
-/* Puts the decision in force, except during a pause or while other users are at work. */
+/*
+ * Puts the decision in force, except during a pause or while other users are at work. It also
+ * renews the leases, so it must be called at least once a second.
+ */
 void governor_enforce(struct governor *governor, bool paused);
 
 /* Checks that the caps are still ours and have their effect. */

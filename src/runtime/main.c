@@ -1,6 +1,7 @@
 /* runtime.so: the life of a node's helper thread, from MPI_Init to MPI_Finalize. */
 #include "board/check_in.h"
 #include "report/publication.h"
+#include "runtime/borrowed_meter.h"
 #include "runtime/describe.h"
 #include "runtime/loop.h"
 #include "runtime/rows.h"
@@ -55,6 +56,7 @@ static void steer(struct run *run, const char *objection)
     }
     governor_open(&run->governor, job, objection);
     governor_enforce(&run->governor, false);
+    borrowed_meter_offer(&run->governor, &run->watch);
     warn_if_blind(job, &run->watch, &run->governor.throttles[0]);
 
     step_aside(job, run->governor.tenancy.shared);

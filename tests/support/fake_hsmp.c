@@ -8,11 +8,15 @@
 #include <asm/amd_hsmp.h>
 #include <errno.h>
 #include <fuse.h>
+#include <glob.h>
+#include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
 // clang-format off
@@ -23,11 +27,17 @@ enum {
     SOCKETS,
     FAULT_MESSAGE, FAULT_ERRNO, FAULT_COUNT, /* so many of these messages fail next */
     SETS, LOWEST_SET, HIGHEST_SET,
+    POWER_FLOOR,      /* no limit brings the power below this */
+    IDLE,             /* if set, the demand of a socket on which no calibration load runs */
+    SWAPPED,          /* whether socket 0 has the odd CPUs rather than the even ones */
+    LAG,              /* milliseconds until the power follows a new limit */
+    LATENCY,          /* microseconds that a message takes */
     NUMBER_COUNT
 };
 static const char *const names[NUMBER_COUNT] = {
     "limit0", "limit1", "demand0", "demand1", "floor", "sockets",
     "fault_message", "fault_errno", "fault_count", "sets", "lowest_set", "highest_set",
+    "power_floor", "idle", "swapped", "lag", "latency",
 };
 // clang-format on
 static long numbers[NUMBER_COUNT] = {200000, 200000,        190000,
@@ -92,15 +102,66 @@ static int write_file(const char *path, const char *text, size_t size, off_t off
     return (int)size;
 }
 
+static bool is_load_on(const char *comm_path, int socket)
+{
+    char name[32] = "";
+    FILE *comm = fopen(comm_path, "r");
+    if (!comm)
+        return false;
+    bool is_load = fgets(name, sizeof name, comm) && strcmp(name, "pcap-mpi-load\n") == 0;
+    fclose(comm);
+    cpu_set_t cpus;
+    int thread;
+    return is_load && sscanf(comm_path, "/proc/%*d/task/%d", &thread) == 1 &&
+           sched_getaffinity(thread, sizeof cpus, &cpus) == 0 &&
+           CPU_ISSET(socket ^ numbers[SWAPPED], &cpus);
+}
+
+/* Only the caller's own threads count, since the machine may be busy with anything. */
+static bool is_loaded(int socket)
+{
+    char pattern[64];
+    glob_t threads = {0};
+    bool loaded = false;
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/comm", fuse_get_context()->pid);
+    glob(pattern, 0, NULL, &threads);
+    for (size_t i = 0; i < threads.gl_pathc; i++)
+        loaded |= is_load_on(threads.gl_pathv[i], socket);
+    globfree(&threads);
+    return loaded;
+}
+
+static long now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static struct {
+    long limit, until_ms;
+} lingering[2];
+
+static long power_of(int socket)
+{
+    long limit =
+        now_ms() < lingering[socket].until_ms ? lingering[socket].limit : numbers[LIMIT + socket];
+    long demand = numbers[IDLE] && !is_loaded(socket) ? numbers[IDLE] : numbers[DEMAND + socket];
+    return MIN(MAX(limit, numbers[POWER_FLOOR]), demand);
+}
+
 static int answer(struct hsmp_message *message)
 {
-    long *limit = &numbers[LIMIT + message->sock_ind % 2];
+    const int socket = message->sock_ind % 2;
+    long *limit = &numbers[LIMIT + socket];
+    if (numbers[LATENCY])
+        usleep(numbers[LATENCY]);
     switch (message->msg_id) {
     case HSMP_TEST:
         message->args[0]++;
         return 0;
     case HSMP_GET_SOCKET_POWER:
-        message->args[0] = MIN(*limit, numbers[DEMAND + message->sock_ind % 2]);
+        message->args[0] = power_of(socket);
         return 0;
     case HSMP_GET_SOCKET_POWER_LIMIT:
         message->args[0] = *limit;
@@ -110,6 +171,8 @@ static int answer(struct hsmp_message *message)
         return 0;
     case HSMP_SET_SOCKET_POWER_LIMIT:
         numbers[SETS]++;
+        lingering[socket].limit = *limit;
+        lingering[socket].until_ms = now_ms() + numbers[LAG];
         numbers[LOWEST_SET] = MIN(numbers[LOWEST_SET], message->args[0]);
         numbers[HIGHEST_SET] = MAX(numbers[HIGHEST_SET], message->args[0]);
         *limit = MAX(numbers[FLOOR], MIN(maximum, message->args[0]));
