@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/common.h"
 #include "base/environment.h"
 #include "base/settings_table.h"
 
@@ -81,6 +82,18 @@ static void load_file(struct loading *loading)
     }
 }
 
+/* Spack and module files describe an installation with variables such as PCAP_MPI_ROOT. */
+static bool describes_installation(const char *name)
+{
+    static const char *const endings[] = {"_ROOT", "_HOME", "_DIR", "_VERSION",
+                                          "_PATH", "_LIB",  "_INC", "_BIN"};
+    const char *ending = strrchr(name, '_');
+    for (int i = 0; ending && i < COUNT_OF(endings); i++)
+        if (strcmp(ending, endings[i]) == 0)
+            return true;
+    return false;
+}
+
 static void apply_variable(struct loading *loading, const char *name, const char *value)
 {
     const struct setting *setting = setting_find(name);
@@ -88,7 +101,7 @@ static void apply_variable(struct loading *loading, const char *name, const char
     if (setting && setting_is_site_only(setting)) {
         error_set(&fault, "%s can be set only in /etc/pcap-mpi.conf", name);
         note_fault(loading, &fault);
-    } else {
+    } else if (!describes_installation(name)) {
         apply(loading, name, value);
     }
 }

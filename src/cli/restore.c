@@ -13,7 +13,7 @@ static int restore(const char *sysroot, int package)
 {
     struct error error;
     double found_w;
-    switch (lease_recover(sysroot, package, 0, &found_w, &error)) {
+    switch (lease_recover(sysroot, package, &found_w, &error)) {
     case RESTORE_DONE:
         printf("socket %d: put back to %g W\n", package, found_w);
         return 0;

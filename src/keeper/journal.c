@@ -78,7 +78,8 @@ int journal_load(struct journal *journal, const char *path, struct error *error)
     json_t *root = json_loads(text, 0, NULL), *found, *held;
     const char *backend;
     int format;
-    bool whole = json_unpack(root, "{si ss so so sF}", "format", &format, "backend", &backend,
+    journal->least_w = 0;
+    bool whole = json_unpack(root, "{si ss so so s?F}", "format", &format, "backend", &backend,
                              "found", &found, "held", &held, "least_w", &journal->least_w) == 0 &&
                  format == JOURNAL_FORMAT && unpack_state(found, &journal->found) &&
                  unpack_state(held, &journal->held) && journal_takes(&journal->found);

@@ -1,6 +1,5 @@
 #include "keeper/lease.h"
 
-#include "base/clock.h"
 #include "keeper/journal.h"
 #include "keeper/state.h"
 
@@ -18,8 +17,6 @@ static const double rounding_w = 1;
 /* Other firmware may round more coarsely, and a cap of ours must never pass for someone else's. */
 static const double coarsest_rounding = 0.05;
 
-static const double lock_period_s = 0.005;
-
 struct lease {
     int lock;
     struct cap cap;
@@ -29,19 +26,8 @@ struct lease {
     bool journaled;
 };
 
-static int lock_by(int file, double deadline)
-{
-    while (flock(file, LOCK_EX | LOCK_NB) < 0) {
-        if (errno != EWOULDBLOCK || clock_now() >= deadline)
-            return -1;
-        clock_sleep(lock_period_s);
-    }
-    return 0;
-}
-
 /* EWOULDBLOCK means that another keeper has the socket. */
-static struct lease *lock_socket(const char *sysroot, int package, double deadline,
-                                 struct error *error)
+static struct lease *lock_socket(const char *sysroot, int package, struct error *error)
 {
     struct path path = path_format("%s" STATE_DIRECTORY "/socket-%d.lock", sysroot, package);
     if (state_make_directory(sysroot, error) < 0)
@@ -53,7 +39,7 @@ static struct lease *lock_socket(const char *sysroot, int package, double deadli
     }
     lease->journal_path = journal_path(sysroot, package);
     lease->lock = state_open(path.text, O_RDWR | O_CREAT, STATE_SHARED_MODE);
-    if (lease->lock >= 0 && lock_by(lease->lock, deadline) == 0)
+    if (lease->lock >= 0 && flock(lease->lock, LOCK_EX | LOCK_NB) == 0)
         return lease;
     if (errno == EWOULDBLOCK)
         error_set(error, "another job holds the cap of socket %d", package);
@@ -145,10 +131,10 @@ static enum restoration inherit(struct lease *lease, const char *sysroot, int pa
     return lease_restore(lease, error);
 }
 
-enum restoration lease_recover(const char *sysroot, int package, double deadline, double *found_w,
+enum restoration lease_recover(const char *sysroot, int package, double *found_w,
                                struct error *error)
 {
-    struct lease *lease = lock_socket(sysroot, package, deadline, error);
+    struct lease *lease = lock_socket(sysroot, package, error);
     if (!lease)
         return errno == EWOULDBLOCK ? RESTORE_IN_USE : RESTORE_FAILED;
     enum restoration outcome = inherit(lease, sysroot, package, error);
@@ -173,13 +159,13 @@ static int note_found(struct lease *lease, double floor_share, struct error *err
 }
 
 struct lease *lease_acquire(const char *sysroot, const char *backend, int package,
-                            double floor_share, double deadline, struct error *error)
+                            double floor_share, struct error *error)
 {
     /* The device first: lacking it is the cause that the user needs to hear of. */
     struct cap cap;
     if (cap_open(&cap, sysroot, backend, package, error) < 0 || cap_check_writable(&cap, error) < 0)
         return NULL;
-    struct lease *lease = lock_socket(sysroot, package, deadline, error);
+    struct lease *lease = lock_socket(sysroot, package, error);
     if (lease && inherit(lease, sysroot, package, error) != RESTORE_FAILED) {
         lease->cap = cap;
         if (note_found(lease, floor_share, error) == 0)

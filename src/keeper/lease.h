@@ -15,10 +15,10 @@ enum restoration {
 
 /*
  * Locks the socket, finishes any dead keeper's work there, and notes the cap in force as found.
- * No cap will go below `floor_share` of that. It waits for the lock until `deadline`.
+ * No cap will go below `floor_share` of that. errno is EWOULDBLOCK if the socket is locked.
  */
 struct lease *lease_acquire(const char *sysroot, const char *backend, int package,
-                            double floor_share, double deadline, struct error *error);
+                            double floor_share, struct error *error);
 
 double lease_found_watts(const struct lease *lease);
 
@@ -35,5 +35,5 @@ enum restoration lease_restore(struct lease *lease, struct error *error);
 void lease_destroy(struct lease *lease);
 
 /* Restores a socket from the journal of a dead keeper, and tells the cap that it had found. */
-enum restoration lease_recover(const char *sysroot, int package, double deadline, double *found_w,
+enum restoration lease_recover(const char *sysroot, int package, double *found_w,
                                struct error *error);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double persistence_s = 10, pause_s = 0.1;
+static const double persistence_s = 10, pause_s = 0.1, lock_period_s = 0.005;
 
 static bool is_well_formed(const struct keeper_request *request)
 {
@@ -20,6 +20,14 @@ static bool is_well_formed(const struct keeper_request *request)
     return request->verb != KEEPER_SET || !isnan(request->watts);
 }
 
+static bool wait_for_lock(double deadline)
+{
+    if (clock_now() >= deadline)
+        return false;
+    clock_sleep(lock_period_s);
+    return true;
+}
+
 static int recover(const struct session *session, double patience_s, struct error *error)
 {
     const double deadline = clock_now() + patience_s;
@@ -27,8 +35,10 @@ static int recover(const struct session *session, double patience_s, struct erro
     for (int i = journal_list(session->sysroot, packages); i-- > 0;) {
         double found_w;
         struct error failure;
-        enum restoration outcome =
-            lease_recover(session->sysroot, packages[i], deadline, &found_w, &failure);
+        enum restoration outcome;
+        do
+            outcome = lease_recover(session->sysroot, packages[i], &found_w, &failure);
+        while (outcome == RESTORE_IN_USE && wait_for_lock(deadline));
         if (outcome == RESTORE_FAILED)
             result =
                 error_set(error, "cannot put back a cap that a dead job left: %s", failure.text);
@@ -48,9 +58,12 @@ static int acquire(struct session *session, struct keeper_request *request, doub
         return error_set(error, "the keeper holds %d sockets already", MAX_SOCKETS);
     if (session->warden && warden_admit(session->warden, request, error) < 0)
         return -1;
-    struct lease *lease =
-        lease_acquire(session->sysroot, request->backend, request->package, request->floor_share,
-                      clock_now() + request->patience_ms / 1e3, error);
+    const double deadline = clock_now() + request->patience_ms / 1e3;
+    struct lease *lease;
+    do
+        lease = lease_acquire(session->sysroot, request->backend, request->package,
+                              request->floor_share, error);
+    while (!lease && errno == EWOULDBLOCK && wait_for_lock(deadline));
     if (!lease)
         return -1;
     session->sockets[vacant].package = request->package;

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/environment.h"
 #include "base/installation.h"
+#include "board/check_in.h"
 #include "hardware/allocation.h"
 #include "keeper/session.h"
 #include "keeper/tenant.h"
@@ -80,7 +81,11 @@ static int epilog(void)
     struct error error;
     if (tenant_move_out(settings.sysroot.text, number_in("SLURM_JOB_ID"), &error) < 0)
         complain(&error);
-    return restore(true);
+    const int status = restore(true);
+    /* Ranks killed inside MPI_Init leave their board. Its owner can remove it without risk. */
+    if (setuid(number_in("SLURM_JOB_UID")) == 0)
+        check_in_sweep();
+    return status;
 }
 
 int main(int argc, char **argv)

@@ -32,17 +32,25 @@ enum {
     SWAPPED,          /* whether socket 0 has the odd CPUs rather than the even ones */
     LAG,              /* milliseconds until the power follows a new limit */
     LATENCY,          /* microseconds that a message takes */
+    ENERGY, /* in microjoules, for root alone; it counts at the first demand */
     NUMBER_COUNT
 };
 static const char *const names[NUMBER_COUNT] = {
     "limit0", "limit1", "demand0", "demand1", "floor", "sockets",
     "fault_message", "fault_errno", "fault_count", "sets", "lowest_set", "highest_set",
-    "power_floor", "idle", "swapped", "lag", "latency",
+    "power_floor", "idle", "swapped", "lag", "latency", "energy",
 };
 // clang-format on
 static long numbers[NUMBER_COUNT] = {200000, 200000,        190000,
                                      190000, [SOCKETS] = 2, [LOWEST_SET] = 999999};
 static const long maximum = 240000;
+
+static long now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 static long *number_at(const char *path)
 {
@@ -60,6 +68,8 @@ static int get_attributes(const char *path, struct stat *status, struct fuse_fil
         status->st_mode = S_IFDIR | 0755;
     else if (strcmp(path, "/hsmp") != 0 && !number_at(path))
         return -ENOENT;
+    else if (number_at(path) == &numbers[ENERGY])
+        status->st_mode = S_IFREG | 0400;
     return 0;
 }
 
@@ -83,6 +93,8 @@ static int read_file(const char *path, char *text, size_t size, off_t offset,
     (void)file;
     if (!number_at(path))
         return -EINVAL;
+    if (offset == 0)
+        numbers[ENERGY] = numbers[DEMAND] * now_ms();
     char whole[32];
     int left = snprintf(whole, sizeof whole, "%ld\n", *number_at(path)) - (int)offset;
     int length = MAX(0, MIN(left, (int)size));
@@ -129,13 +141,6 @@ static bool is_loaded(int socket)
         loaded |= is_load_on(threads.gl_pathv[i], socket);
     globfree(&threads);
     return loaded;
-}
-
-static long now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 static struct {

@@ -9,7 +9,7 @@ setup_file() {
     export PREFIX=$BATS_FILE_TMPDIR/prefix
     chmod a+x "$BATS_RUN_TMPDIR"
     make -s -C "$ROOT" BUILD="$BUILD" install DESTDIR=/ PREFIX="$PREFIX" >/dev/null
-    cp "$SCENES" "$PREFIX/bin"
+    cp "$SCENES" "$BUILD/tests/keeper_client" "$PREFIX/bin"
 }
 
 needs_root() {

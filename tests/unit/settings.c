@@ -64,6 +64,31 @@ TEST(a_misspelt_name_gets_a_suggestion)
     assert_contains(error.text, "line 2: intervall is not a setting; did you mean INTERVAL?");
 }
 
+TEST(the_sites_bounds_come_after_the_environment)
+{
+    put_file("etc/pcap-mpi.conf", "min_floor = 60\nmax_slowdown = 8\n");
+    assert_int_equal(LOAD("PCAP_MPI_FLOOR=20", "PCAP_MPI_SLOWDOWN=50"), 0);
+    assert_near(settings.floor_percent, 60, 0);
+    assert_near(settings.slowdown_percent, 8, 0);
+    assert_int_equal(LOAD("PCAP_MPI_MIN_FLOOR=10", "PCAP_MPI_FLOOR=20"), -1);
+    assert_contains(error.text, "PCAP_MPI_MIN_FLOOR can be set only in /etc/pcap-mpi.conf");
+    assert_near(settings.floor_percent, 60, 0);
+
+    put_file("etc/pcap-mpi.conf", "rollout = monitor\n");
+    assert_int_equal(LOAD("PCAP_MPI_POLICY=auto"), 0);
+    assert_int_equal(settings.policy, POLICY_MONITOR);
+    assert_int_equal(LOAD("PCAP_MPI_POLICY=off"), 0);
+    assert_int_equal(settings.policy, POLICY_OFF);
+    put_file("etc/pcap-mpi.conf", "rollout = off\n");
+    assert_int_equal(LOAD("PCAP_MPI_POLICY=auto"), 0);
+    assert_int_equal(settings.policy, POLICY_OFF);
+}
+
+TEST(a_package_managers_variables_are_no_mistake)
+{
+    assert_int_equal(LOAD("PCAP_MPI_ROOT=/opt/x", "PCAP_MPI_VERSION=1"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +97,8 @@ int main(void)
         IN_SCRATCH(a_file_is_read_as_people_type_it),
         IN_SCRATCH(a_bad_value_is_named_and_the_rest_still_loads),
         IN_SCRATCH(a_misspelt_name_gets_a_suggestion),
+        IN_SCRATCH(the_sites_bounds_come_after_the_environment),
+        IN_SCRATCH(a_package_managers_variables_are_no_mistake),
     };
     return cmocka_run_group_tests_name("settings", tests, NULL, NULL);
 }
