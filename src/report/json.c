@@ -9,6 +9,11 @@ json_t *json_measured(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_rounded(double value)
+{
+    return isfinite(value) ? json_integer(llround(value)) : json_null();
+}
+
 double json_measurement(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);

@@ -8,6 +8,9 @@
 /* A number, or null for NaN. */
 json_t *json_measured(double value);
 
+/* The nearest whole number, which is quick to write and read; null for NaN. */
+json_t *json_rounded(double value);
+
 /* The number under `key`, or NaN. */
 double json_measurement(const json_t *object, const char *key);
 

@@ -21,7 +21,7 @@ static bool is_directory(const char *path)
 
 static struct path marker(const struct publication *publication)
 {
-    return path_format("%s/running/%d", publication->parts.text, publication->first_rank);
+    return path_format("%s/running/%d.json", publication->parts.text, publication->first_rank);
 }
 
 static int create_empty(const char *path)
@@ -47,9 +47,9 @@ void publication_open(struct publication *publication, const char *setting, cons
         setting[0] == '/' ? path_format("%s", setting) : path_format("%s/%s", directory, setting);
     if (!place.text[0])
         return;
-    publication->named_by_user = !is_directory(place.text);
+    publication->may_replace = !is_directory(place.text);
     const char *slash = place.text[strlen(place.text) - 1] == '/' ? "" : "/";
-    publication->report = publication->named_by_user
+    publication->report = publication->may_replace
                               ? place
                               : path_format("%s%spcap-mpi-%s.json", place.text, slash, job);
     if (whole_job || !publication->report.text[0])
@@ -66,11 +66,29 @@ static struct path claim_name(const struct publication *publication)
 {
     const char *first = publication->report.text;
     struct path name = publication->report;
-    for (int n = 2; !publication->named_by_user && n < MAX_NAMESAKES &&
-                    create_empty(name.text) < 0 && errno == EEXIST;
+    for (int n = 2; !publication->may_replace && n < MAX_NAMESAKES && create_empty(name.text) < 0 &&
+                    errno == EEXIST;
          n++)
         name = path_format("%.*s-%d.json", (int)(strlen(first) - strlen(".json")), first, n);
     return name;
+}
+
+void publication_snapshot(struct publication *publication, const char *text)
+{
+    struct error ignored; /* The job's end will meet the same failure, and tell it. */
+    struct stat status;
+    if (publication->parts.text[0]) {
+        file_replace(marker(publication).text, text, strlen(text), &ignored);
+        return;
+    }
+    /* A pipe or a terminal gets the final report alone. */
+    if (!publication->report.text[0] ||
+        (lstat(publication->report.text, &status) == 0 && !S_ISREG(status.st_mode)))
+        return;
+    make_parent(publication->report.text);
+    publication->report = claim_name(publication);
+    publication->may_replace = true;
+    file_replace(publication->report.text, text, strlen(text), &ignored);
 }
 
 static int publish(const struct publication *publication, json_t *report)
@@ -92,32 +110,9 @@ static int publish(const struct publication *publication, json_t *report)
     summary_print(report, result == 0 ? name.text : NULL);
     if (result < 0)
         say("%s", error.text);
-    if (result < 0 && !publication->named_by_user && !joins)
+    if (result < 0 && !publication->may_replace && !joins)
         unlink(name.text);
     return result;
-}
-
-static json_t *gather(const char *directory, struct error *error)
-{
-    glob_t parts;
-    json_t *report = NULL;
-    error_set(error, "cannot list %s", directory);
-    file_list(directory, "node-*.json", &parts);
-    for (size_t i = 0; i < parts.gl_pathc; i++) {
-        json_t *part = report_load(parts.gl_pathv[i], error);
-        if (!part) {
-            json_decref(report);
-            report = NULL;
-            break;
-        }
-        if (report)
-            report_add(report, part);
-        else
-            report = json_incref(part);
-        json_decref(part);
-    }
-    globfree(&parts);
-    return report;
 }
 
 static void merge(const struct publication *publication)
@@ -127,12 +122,11 @@ static void merge(const struct publication *publication)
     if (rename(publication->parts.text, claimed.text) < 0)
         return;
     struct error error;
-    json_t *report = gather(claimed.text, &error);
+    json_t *report = report_gather(claimed.text, &error);
     if (!report) {
         say("%s; the nodes' reports stay in %s", error.text, claimed.text);
         return;
     }
-    report_total(report);
     if (publish(publication, report) == 0)
         file_remove_tree(claimed.text);
     json_decref(report);

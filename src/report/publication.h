@@ -11,7 +11,7 @@
 
 struct publication {
     struct path report; /* empty if none is wanted */
-    bool named_by_user; /* Only then may it replace an older file. */
+    bool may_replace;   /* if the user named the file, or a snapshot has claimed it */
     struct path parts;  /* empty if this node has the whole job */
     int first_rank;
     bool owes_merge;
@@ -20,6 +20,9 @@ struct publication {
 /* `setting` is PCAP_MPI_REPORT, taken relative to `directory`. */
 void publication_open(struct publication *publication, const char *setting, const char *directory,
                       const char *job, int first_rank, bool whole_job);
+
+/* Leaves `text`, a part of the run so far: in the marker, or as the report of a whole job. */
+void publication_snapshot(struct publication *publication, const char *text);
 
 /* Hands in this node's part. The last node writes the report and prints the summary. */
 void publication_submit(struct publication *publication, json_t *part);

@@ -7,7 +7,19 @@
 
 #include <stdbool.h>
 
+enum { MAX_REPORT_MIB = 512 };
+
+/* Any JSON file, and whether it is a job's report. */
+json_t *report_read_json(const char *path, struct error *error);
+bool report_is_job(const json_t *document);
+
 json_t *report_load(const char *path, struct error *error);
+
+/* Makes one report of the parts and snapshots in a directory; see publication.h. */
+json_t *report_gather(const char *directory, struct error *error);
+
+/* As it is saved; to be freed with free(). NULL without memory. */
+char *report_text(const json_t *report);
 int report_save(const json_t *report, const char *path, struct error *error);
 
 /* Whether `part` holds nodes of the same run that `report` lacks. */

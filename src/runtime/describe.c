@@ -1,9 +1,11 @@
 #include "runtime/describe.h"
 
 #include "model/features.h"
+#include "report/detail.h"
 #include "report/report.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
 
 /* Short gaps in the readings are bridged at the mean power; longer ones leave energy unknown. */
@@ -12,6 +14,16 @@ static const double least_coverage = 0.9;
 static void put(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new(object, key, value);
+}
+
+double describe_node_count(const struct job *job)
+{
+    return (double)job->launch->world_size / job->launch->rank_count;
+}
+
+static struct detail detail(const struct job *job)
+{
+    return detail_for(describe_node_count(job), job->launch->first_rank);
 }
 
 static double socket_energy(const struct watch *watch, int socket)
@@ -32,11 +44,13 @@ static json_t *describe_features(const struct sample *mean)
     return object;
 }
 
-static json_t *describe_timeline(const struct throttle *throttle)
+static json_t *describe_timeline(const struct throttle *throttle, int most)
 {
     json_t *timeline = json_array();
-    for (long i = 0; i < throttle->change_count && i < MAX_CAP_CHANGES; i++) {
-        const struct cap_change *change = &throttle->changes[i];
+    const int kept = throttle->listed < most ? throttle->listed : most;
+    for (int i = 0; i < kept; i++) {
+        const struct cap_change *change =
+            &throttle->changes[detail_pick(i, kept, throttle->listed)];
         json_array_append_new(
             timeline, json_pack("{so so ss}", "t_s", json_measured(change->elapsed_s), "cap_w",
                                 json_measured(change->cap_w), "reason", change->reason));
@@ -45,7 +59,8 @@ static json_t *describe_timeline(const struct throttle *throttle)
 }
 
 static json_t *describe_socket(const struct job *job, const struct watch *watch,
-                               const struct governor *governor, int s)
+                               const struct governor *governor, const struct history *history,
+                               int s)
 {
     const struct throttle *throttle = &governor->throttles[s];
     const struct tenancy *tenancy = &governor->tenancy;
@@ -69,7 +84,9 @@ static json_t *describe_socket(const struct job *job, const struct watch *watch,
     put(socket, "energy_j", json_measured(socket_energy(watch, s)));
     put(socket, "features", describe_features(&mean));
     put(socket, "cap_changes", json_integer(throttle->change_count));
-    put(socket, "timeline", describe_timeline(throttle));
+    put(socket, "timeline", describe_timeline(throttle, detail(job).cap_changes));
+    if (history)
+        history_describe(history, detail(job).steps, socket);
     return socket;
 }
 
@@ -88,12 +105,27 @@ static void describe_means(json_t *node, const struct watch *watch, const struct
         governor->model ? json_boolean(cap_model_info(governor->model)->simulated) : json_null());
 }
 
+static json_t *describe_ranks(const struct job *job, const struct watch *watch)
+{
+    const struct launch *launch = job->launch;
+    struct rank_time *ranks = calloc(launch->rank_count, sizeof *ranks);
+    if (!ranks)
+        return NULL;
+    for (int r = 0; r < launch->rank_count; r++)
+        ranks[r] =
+            (struct rank_time){launch->ranks[r].world_rank, watch->mpi_s[r] / watch->looked_at};
+    json_t *times = detail_of_ranks(ranks, launch->rank_count, detail(job).ranks);
+    free(ranks);
+    return times;
+}
+
 static void describe_mpi(json_t *node, const struct job *job, const struct watch *watch)
 {
     double mpi_s = 0;
     for (int r = 0; r < job->launch->rank_count; r++)
         mpi_s += watch->mpi_s[r];
     put(node, "mpi_share", json_measured(mpi_s / job->launch->rank_count / watch->looked_at));
+    put(node, "by_rank", describe_ranks(job, watch));
     put(node, "mpi_calls",
         json_pack("{sI sI sI}", "blocking", (json_int_t)watch->calls[CALL_BLOCKS], "polling",
                   (json_int_t)watch->calls[CALL_POLLS], "posting",
@@ -102,7 +134,8 @@ static void describe_mpi(json_t *node, const struct job *job, const struct watch
 }
 
 static json_t *describe_node(const struct job *job, const struct watch *watch,
-                             const struct governor *governor)
+                             const struct governor *governor, struct history *const histories[],
+                             bool finished)
 {
     const struct launch *launch = job->launch;
     struct utsname system;
@@ -110,7 +143,7 @@ static json_t *describe_node(const struct job *job, const struct watch *watch,
     json_t *node = json_object(), *sockets = json_array();
     double energy_j = job->topology.socket_count ? 0 : NAN;
     for (int s = 0; s < job->topology.socket_count; s++) {
-        json_array_append_new(sockets, describe_socket(job, watch, governor, s));
+        json_array_append_new(sockets, describe_socket(job, watch, governor, histories[s], s));
         energy_j += socket_energy(watch, s);
     }
     put(node, "host", json_text(system.nodename));
@@ -120,6 +153,7 @@ static json_t *describe_node(const struct job *job, const struct watch *watch,
     put(node, "first_rank", json_integer(launch->first_rank));
     put(node, "leader_rank", json_integer(launch->ranks[launch->leader].world_rank));
     put(node, "warning", json_text(job->warning.text));
+    put(node, "finished", json_boolean(finished));
     put(node, "elapsed_s", json_measured(watch->looked_at));
     put(node, "energy_j", json_measured(energy_j));
     put(node, "estimated", json_boolean(watch->estimated));
@@ -133,15 +167,18 @@ static json_t *describe_node(const struct job *job, const struct watch *watch,
     return node;
 }
 
-json_t *describe_run(const struct job *job, const struct watch *watch,
-                     const struct governor *governor)
+json_t *describe_run(const struct watch *watch, const struct governor *governor,
+                     struct history *const histories[MAX_SOCKETS], bool finished)
 {
+    const struct job *job = watch->job;
+    const struct settings *settings = &job->settings;
     json_t *report = json_pack(
-        "{si ss ss so sI ss si s[o]}", "format", REPORT_FORMAT, "version", PCAP_MPI_VERSION, "job",
-        job->launch->job, "application", json_text(program_invocation_short_name), "started",
+        "{si ss ss so sI ss so si s[o]}", "format", REPORT_FORMAT, "version", PCAP_MPI_VERSION,
+        "job", job->launch->job, "application", json_text(program_invocation_short_name), "started",
         (json_int_t)(clock_wall() - job_elapsed(job)), "policy",
-        settings_policy_name(job->settings.policy), "ranks", job->launch->world_size, "nodes",
-        describe_node(job, watch, governor));
+        settings_policy_name(settings->policy), "budget_percent",
+        json_measured(settings->policy == POLICY_AUTO ? settings->slowdown_percent : NAN), "ranks",
+        job->launch->world_size, "nodes", describe_node(job, watch, governor, histories, finished));
     if (report)
         report_total(report);
     return report;

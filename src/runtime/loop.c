@@ -8,6 +8,7 @@ struct loop {
     struct job *job;
     struct watch *watch;
     struct governor *governor;
+    struct recorder *recorder;
     double interval_ends; /* see clock_now */
     struct chore following_threads;
 };
@@ -35,6 +36,7 @@ static void look(struct loop *loop)
     for (int s = 0; s < MAX_SOCKETS; s++)
         caps_w[s] = loop->governor->throttles[s].cap_w;
     watch_look(loop->watch, caps_w);
+    recorder_note(loop->recorder);
 }
 
 static void follow_threads(struct loop *loop)
@@ -69,12 +71,14 @@ static void end_interval(struct loop *loop)
     governor_verify(loop->governor, &observation);
     check_counters(loop);
     follow_threads(loop);
+    recorder_snapshot(loop->recorder);
     loop->interval_ends = next_interval_end(loop->job->settings.interval_s);
 }
 
-void loop_run(struct job *job, struct watch *watch, struct governor *governor)
+void loop_run(struct job *job, struct watch *watch, struct governor *governor,
+              struct recorder *recorder)
 {
-    struct loop loop = {job, watch, governor,
+    struct loop loop = {job, watch, governor, recorder,
                         .interval_ends = next_interval_end(job->settings.interval_s)};
     for (;;) {
         struct pollfd news[] = {

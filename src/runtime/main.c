@@ -1,7 +1,5 @@
 /* runtime.so: the life of a node's helper thread, from MPI_Init to MPI_Finalize. */
 #include "board/check_in.h"
-#include "report/publication.h"
-#include "runtime/describe.h"
 #include "runtime/loop.h"
 #include "runtime/rows.h"
 
@@ -14,7 +12,7 @@ struct run {
     struct job job;
     struct watch watch;
     struct governor governor;
-    struct publication publication;
+    struct recorder recorder;
 };
 
 /* A pinned rank that shares its CPU with us holds up all the others. */
@@ -58,19 +56,15 @@ static void steer(struct run *run, const char *objection)
     warn_if_blind(job, &run->watch, &run->governor.throttles[0]);
 
     step_aside(job, run->governor.tenancy.shared);
-    publication_open(&run->publication, job->settings.report.text, launch->directory.text,
-                     launch->job, launch->first_rank, launch->rank_count == launch->world_size);
+    recorder_open(&run->recorder, &run->watch, &run->governor);
     if (job->topology.socket_count)
         watch_start_sampler(&run->watch);
     check_in_sweep();
 
-    loop_run(job, &run->watch, &run->governor);
+    loop_run(job, &run->watch, &run->governor, &run->recorder);
     governor_finish(&run->governor);
     rows_save(job, &run->governor);
-    json_t *part = describe_run(job, &run->watch, &run->governor);
-    if (part)
-        publication_submit(&run->publication, part);
-    json_decref(part);
+    recorder_submit(&run->recorder);
 }
 
 static struct run *start(const struct launch *launch)
@@ -97,7 +91,7 @@ static struct run *start(const struct launch *launch)
 
 static void conclude(struct run *run)
 {
-    publication_close(&run->publication);
+    recorder_close(&run->recorder);
     uselocale(LC_GLOBAL_LOCALE);
     freelocale(run->locale);
     free(run);

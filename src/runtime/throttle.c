@@ -48,10 +48,17 @@ static void note_change(struct throttle *throttle, const char *reason)
         throttle->changes = calloc(MAX_CAP_CHANGES, sizeof *throttle->changes);
     if (!throttle->changes)
         return;
-    if (throttle->change_count < MAX_CAP_CHANGES)
-        throttle->changes[throttle->change_count] =
-            (struct cap_change){job_elapsed(throttle->job), throttle->cap_w, reason};
-    throttle->change_count++;
+    if (throttle->change_count >> throttle->thinnings == MAX_CAP_CHANGES - 1) {
+        for (int i = 0; i < MAX_CAP_CHANGES / 2; i++)
+            throttle->changes[i] = throttle->changes[2 * i];
+        throttle->thinnings++;
+    }
+    /* A change that is not to be kept waits in the place of the next that is. */
+    const long stride = 1L << throttle->thinnings;
+    const int place = (int)((throttle->change_count++ + stride - 1) / stride);
+    throttle->changes[place] =
+        (struct cap_change){job_elapsed(throttle->job), throttle->cap_w, reason};
+    throttle->listed = place + 1;
 }
 
 int throttle_set(struct throttle *throttle, struct keeper *keeper, struct choice choice,

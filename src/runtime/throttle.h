@@ -5,8 +5,7 @@
 #include "keeper/client.h"
 #include "runtime/job.h"
 
-/* Beyond this many, changes of a cap are counted but not listed. */
-enum { MAX_CAP_CHANGES = 2000 };
+enum { MAX_CAP_CHANGES = 256 };
 
 struct cap_change {
     double elapsed_s;
@@ -24,7 +23,10 @@ struct throttle {
     double asked_w;
     double defied_s;     /* for how long the power has ignored the cap */
     struct error reason; /* for the cap in force, or for leaving it alone */
+
+    /* Every change, or every 2nd, 4th, ... once they are too many, and always the latest. */
     struct cap_change *changes;
+    int listed, thinnings;
     long change_count;
 };
 
