@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
 #define REPORT_FORMAT 1
 
@@ -19,3 +20,16 @@ json_t *json_text(const char *text);
 
 /* The string under `key`, or "". */
 const char *json_text_at(const json_t *object, const char *key);
+
+/* The object under `key`, which is created if there is none. */
+json_t *json_entry(json_t *object, const char *key);
+
+/* Adds to the number under `key`, unless `amount` is NaN, and returns the sum. */
+double json_add(json_t *object, const char *key, double amount);
+
+/* A new array of an object's values. */
+json_t *json_values(json_t *object);
+
+/* Sorts an array of objects by their numbers under `key`; those without one come last. */
+enum direction { DESCENDING = -1, ASCENDING = 1 };
+void json_sort(json_t *array, const char *key, enum direction direction);

@@ -154,26 +154,6 @@ void report_add(json_t *report, const json_t *part)
     json_array_extend(json_object_get(report, "nodes"), json_object_get(part, "nodes"));
 }
 
-static int by_first_rank(const void *a, const void *b)
-{
-    double difference = first_rank(*(json_t *const *)a) - first_rank(*(json_t *const *)b);
-    return (difference > 0) - (difference < 0);
-}
-
-static void sort_nodes(json_t *nodes)
-{
-    const size_t count = json_array_size(nodes);
-    void **order = calloc(count, sizeof *order);
-    if (!order)
-        return;
-    for (size_t i = 0; i < count; i++)
-        order[i] = json_incref(json_array_get(nodes, i));
-    qsort(order, count, sizeof *order, by_first_rank);
-    for (size_t i = 0; i < count; i++)
-        json_array_set_new(nodes, i, order[i]);
-    free(order);
-}
-
 static json_t *pack_estimate(struct estimate estimate)
 {
     if (isnan(estimate.percent))
@@ -226,7 +206,7 @@ static void total_outcomes(json_t *report, const json_t *nodes)
 void report_total(json_t *report)
 {
     json_t *nodes = json_object_get(report, "nodes"), *node;
-    sort_nodes(nodes);
+    json_sort(nodes, "first_rank", ASCENDING);
     double ranks = 0, elapsed_s = 0, energy_j = 0, waiting_ranks = 0;
     bool simulated = false, estimated = false, finished = true;
     size_t i;

@@ -12,7 +12,7 @@ static const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
-static const char *caveat(const json_t *report)
+const char *summary_caveat(const json_t *report)
 {
     static const char *const caveats[2][2] = {{"", " (estimated)"},
                                               {" (simulated)", " (simulated, estimated)"}};
@@ -40,23 +40,34 @@ static bool print_warning(const json_t *nodes)
     return *said || count > 0;
 }
 
-static void print_totals(const json_t *report, double node_count)
+struct phrase summary_energy(double joules)
 {
+    const bool large = fabs(joules) >= 3.6e6;
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.2f %s", joules / (large ? 3.6e6 : 1e3),
+             large ? "kWh" : "kJ");
+    return phrase;
+}
+
+struct phrase summary_totals(const json_t *report)
+{
+    const double nodes = (double)json_array_size(json_object_get(report, "nodes"));
     const double ranks = json_measurement(report, "ranks");
     const double seen = json_measurement(report, "ranks_seen");
     const double energy_j = json_measurement(report, "energy_j");
     const double elapsed_s = json_measurement(report, "elapsed_s");
-    char some[32] = "", energy[64] = "energy not measured";
+    char some[32] = "", energy[80] = "energy not measured";
     if (seen < ranks)
         snprintf(some, sizeof some, "%.0f of ", seen);
-    if (isfinite(energy_j)) {
-        bool large = energy_j >= 3.6e6;
-        snprintf(energy, sizeof energy, "%.2f %s in the sockets at %.0f W",
-                 energy_j / (large ? 3.6e6 : 1e3), large ? "kWh" : "kJ", energy_j / elapsed_s);
-    }
-    say("%s%.0f rank%s on %.0f node%s, %.1f s, %.0f%% of it in MPI, %s%s", some, ranks,
-        plural(ranks), node_count, plural(node_count), elapsed_s,
-        100 * json_measurement(report, "mpi_share"), energy, caveat(report));
+    if (isfinite(energy_j))
+        snprintf(energy, sizeof energy, "%.24s in the sockets at %.0f W",
+                 summary_energy(energy_j).text, energy_j / elapsed_s);
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text,
+             "%s%.0f rank%s on %.0f node%s, %.1f s, %.0f%% of it in MPI, %s", some, ranks,
+             plural(ranks), nodes, plural(nodes), elapsed_s,
+             100 * json_measurement(report, "mpi_share"), energy);
+    return phrase;
 }
 
 /* Returns whether any socket was capped. */
@@ -83,7 +94,8 @@ static bool print_caps(const json_t *report, const json_t *nodes)
     const char *policy = json_text_at(report, "policy");
     if (capped)
         say("policy %s capped %d of %d socket%s, to %.0f W on average from %.0f W%s", policy,
-            capped, sockets, plural(sockets), mean_w / capped, found_w / capped, caveat(report));
+            capped, sockets, plural(sockets), mean_w / capped, found_w / capped,
+            summary_caveat(report));
     else if (why_not)
         say("policy %s capped nothing: %s", policy,
             *json_text_at(report, "status") ? json_text_at(report, "status") : why_not);
@@ -98,7 +110,7 @@ static void print_outcome(const json_t *report)
         say("saved %.1f%% of the sockets' energy (%.1f to %.1f), and ran %.1f%% slower (%.1f to "
             "%.1f)%s",
             saving.percent, saving.low, saving.high, slowdown.percent, slowdown.low, slowdown.high,
-            caveat(report));
+            summary_caveat(report));
 }
 
 void summary_print(const json_t *report, const char *path)
@@ -107,7 +119,7 @@ void summary_print(const json_t *report, const char *path)
     /* Where we could neither cap nor measure, the warning is all that is worth the user's time. */
     if (print_warning(nodes) && !json_is_string(json_object_get(json_array_get(nodes, 0), "meter")))
         return;
-    print_totals(report, (double)json_array_size(nodes));
+    say("%s%s", summary_totals(report).text, summary_caveat(report));
     if (print_caps(report, nodes))
         print_outcome(report);
     if (path)

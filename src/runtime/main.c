@@ -7,6 +7,9 @@
 #include <locale.h>
 #include <stdlib.h>
 
+/* A job that is over by then needs no counters, and starting LIKWID takes half as long. */
+static const double sampler_delay_s = 0.02;
+
 struct run {
     locale_t locale;
     struct job job;
@@ -35,6 +38,12 @@ static void warn_if_blind(struct job *job, const struct watch *watch, const stru
         job_warn(job, "nothing is capped or measured", first->reason.text);
 }
 
+static bool outlasts(const struct job *job, double seconds)
+{
+    struct pollfd done = {.fd = job->launch->ranks_done, .events = POLLIN};
+    return clock_poll_until(&done, 1, clock_now() + seconds - job_elapsed(job)) <= 0;
+}
+
 static void steer(struct run *run, const char *objection)
 {
     struct job *job = &run->job;
@@ -57,7 +66,7 @@ static void steer(struct run *run, const char *objection)
 
     step_aside(job, run->governor.tenancy.shared);
     recorder_open(&run->recorder, &run->watch, &run->governor);
-    if (job->topology.socket_count)
+    if (job->topology.socket_count && outlasts(job, sampler_delay_s))
         watch_start_sampler(&run->watch);
     check_in_sweep();
 

@@ -1,0 +1,16 @@
+# The pages' scripts are in share/page. The tests draw the pages in a browser.
+TEST_PACKAGES += chromium
+
+SCRIPT_FILES = $(wildcard share/page/*.js tests/support/*.js)
+SCRIPT_STYLE = --style='{BasedOnStyle: Google, IndentWidth: 4, ColumnLimit: 100, \
+	AlignAfterOpenBracket: Align, BreakBeforeTernaryOperators: true}'
+
+.PHONY: lint-scripts format-scripts
+lint: lint-scripts
+format: format-scripts
+
+lint-scripts:
+	clang-format $(SCRIPT_STYLE) --dry-run --Werror $(SCRIPT_FILES)
+
+format-scripts:
+	clang-format $(SCRIPT_STYLE) -i $(SCRIPT_FILES)

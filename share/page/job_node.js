@@ -1,0 +1,140 @@
+// The node of a job that the reader has chosen.
+
+const phaseColour = phase => phase > 0 ? hue(phase + 2) : 'transparent';
+
+// Runs of equal values, as [value, first index, index past the last].
+function runsOf(values) {
+    const runs = [];
+    values.forEach((value, i) => {
+        if (i === 0 || value !== values[i - 1]) runs.push([value, i]);
+        runs.at(-1)[2] = i + 1;
+    });
+    return runs;
+}
+
+function socketPlot(node, socket, ceiling, colourOf) {
+    const {history, found_cap_w: found} = socket;
+    const time = step => Math.min(step * history.step_s, node.elapsed_s);
+    const stairs = values =>
+        runsOf(values).flatMap(([value, from, to]) => [[time(from), value], [time(to), value]]);
+    const reasonOf = index => socket.reasons[index]?.reason;
+    const strips = [['why', history.reason, index => colourOf(reasonOf(index))]];
+    if (history.phase) strips.push(['phase', history.phase, phaseColour]);
+    const strip =
+        (frame, [name, values, colour],
+         top) => [caption(frame.left - 8, top + 9, name, 'end'),
+                  runsOf(values).map(([value, from, to]) =>
+                                         box(frame.x(time(from)), top, frame.x(time(to)), top + 10,
+                                             colour(value), {'shape-rendering': 'crispEdges'})),
+    ];
+    return plot({
+        across: timeAxis(node.elapsed_s),
+        up: axis('W', [0, ceiling], {count: 4}),
+        height: 180 + 14 * strips.length,
+        gap: 6 + 14 * strips.length,
+        marks:
+            frame => [area(frame, stairs(history.power_w), 'var(--power)'),
+                      isKnown(found) &&
+                          rule(frame.left, frame.y(found), frame.right, frame.y(found), 'dashed'),
+                      line(frame, stairs(history.cap_w), 'var(--time)'),
+                      line(frame, stairs(history.power_w), 'var(--power)',
+                           {style: 'stroke-width:1.1'}),
+                      strips.map((each, i) => strip(frame, each, frame.bottom + 8 + 14 * i)),
+    ],
+        tip: seconds => {
+            const i = Math.floor(seconds / history.step_s);
+            return `${duration(seconds)}: ${watts(history.power_w[i])} under a cap of ${
+                       watts(history.cap_w[i])}\n` +
+                `${fixed(history.mpi_percent[i], 0, '%')} in MPI${
+                       history.phase?.[i] ? `, phase ${history.phase[i]}` : ''}\n` +
+                (reasonOf(history.reason[i]) ?? '');
+        },
+    });
+}
+
+function capChanges(node) {
+    const changes =
+        node.sockets.flatMap(socket => socket.timeline.map(change => ({...change, socket})));
+    const all = sum(node.sockets.map(socket => socket.cap_changes));
+    const some = changes.length < all ? `${fixed(changes.length)} of the ` : '';
+    return changes.length > 0 &&
+        folded(`List ${some}${counted(all, 'decision')}`,
+               table(changes.sort((a, b) => a.t_s - b.t_s), [
+                   numberColumn('At', change => duration(change.t_s)),
+                   numberColumn('Socket', change => fixed(change.socket.package)),
+                   numberColumn('Cap', change => watts(change.cap_w)),
+                   textColumn('Reason', change => change.reason),
+               ]));
+}
+
+function socketPlots(node, colourOf) {
+    const sockets = node.sockets.filter(socket => socket.history);
+    const ceiling =
+        greatest(sockets.flatMap(socket => [socket.found_cap_w, ...socket.history.power_w]));
+    return [
+        sockets.map(
+            socket => [html(
+                           'h3', {}, `Socket ${socket.package} `,
+                           soft(`${counted(socket.ranks, 'rank')}, mean power ${
+                               watts(socket.mean_power_w)}, mean cap ${watts(socket.mean_cap_w)}`)),
+                       socketPlot(node, socket, ceiling, colourOf),
+    ]),
+        capChanges(node),
+    ];
+}
+
+function phasesTable(node) {
+    const rows =
+        node.sockets.flatMap(socket => (socket.phases ?? []).map(phase => ({...phase, socket})));
+    return rows.length === 0
+        ? soft('None were told apart here. Only policy auto looks for phases.')
+        : table(rows.sort((a, b) => a.phase - b.phase), [
+              textColumn('Phase', row => [swatch(phaseColour(row.phase)), fixed(row.phase)]),
+              numberColumn('Socket', row => fixed(row.socket.package)),
+              numberColumn('Time', row => duration(row.seconds)),
+              numberColumn('In MPI', row => share(row.mpi_share)),
+              numberColumn('Cap', row => watts(row.mean_cap_w)),
+              numberColumn('Power', row => watts(row.mean_power_w)),
+          ]);
+}
+
+function meansTable(node) {
+    const model = node.model &&
+        node.model.split('/').at(-1) + (node.model_simulated ? ', trained on simulated data' : '');
+    const facts = [
+        ['Node', node.host], ['CPU', node.cpu], ['Caps', node.caps], ['Meter', node.meter],
+        ['Counters', node.counters ?? node.counters_failure], ['Model', model]
+    ];
+    return html('table', {},
+                html('tbody', {},
+                     facts.map(([name, value]) => html('tr', {}, html('td', {}, soft(name)),
+                                                       html('td', {}, value ?? 'none')))));
+}
+
+// Gives the cards about one node, and the function that chooses which.
+function nodeViewer(job, colourOf) {
+    const [plots, phases, means] = [html('div'), html('div'), html('div')];
+    const menu = html(
+        'select', {'aria-label': 'Node', onchange: () => choose(menu.selectedIndex)},
+        job.nodes.map(node => html('option', {}, `${node.host}, from rank ${node.first_rank}`)));
+    function choose(index) {
+        const node = job.nodes[menu.selectedIndex = index];
+        plots.replaceChildren(html('div', {}, socketPlots(node, colourOf)));
+        phases.replaceChildren(phasesTable(node));
+        means.replaceChildren(meansTable(node));
+        drawCharts();
+    }
+    choose(0);
+    const several = job.nodes.length > 1;
+    const key = legend(
+        [['var(--power)', 'power'], ['var(--time)', 'cap'], ['var(--soft)', 'cap found (dashed)']]);
+    const where = several ? 'On the node chosen above.' : '';
+    return {
+        choose,
+        sockets: card(
+            'Power and cap by socket',
+            'The strip under each graph tells why the cap was chosen, in the colours of the table below.',
+            several && menu, key, plots),
+        facts: pair(card('Phases', where, phases), card('How it was measured', where, means)),
+    };
+}
