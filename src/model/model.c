@@ -4,6 +4,7 @@
 #include "model/assemble.h"
 #include "model/forest.h"
 #include "model/network.h"
+#include "model/zones.h"
 
 #include <errno.h>
 #include <float.h>
@@ -20,10 +21,11 @@ struct model {
     struct bytes file;
     struct tensors tensors;
     json_t *names;
-    bool is_forest;
+    bool is_forest, is_zones;
     union {
         struct forest forest;
         struct network network;
+        struct zones zones;
     };
 };
 
@@ -72,7 +74,10 @@ static int check(struct model *model, struct error *error)
         return forest_open(&model->forest, &model->tensors, model->info.feature_count, error);
     if (strcmp(model->info.kind, "mlp") == 0)
         return network_open(&model->network, &model->tensors, model->info.feature_count, error);
-    return error_set(error, "its kind is '%s', not forest or mlp", model->info.kind);
+    model->is_zones = strcmp(model->info.kind, "zones") == 0;
+    if (model->is_zones)
+        return zones_open(&model->zones, &model->tensors, model->info.feature_count, error);
+    return error_set(error, "its kind is '%s', not forest, mlp or zones", model->info.kind);
 }
 
 struct model *model_open(struct bytes file, struct error *error)
@@ -167,6 +172,12 @@ double model_predict(const struct model *model, const float *features)
 {
     if (!all_finite(features, model->info.feature_count))
         return NAN;
+    if (model->is_zones) {
+        double inputs[MAX_AXIS_INPUTS];
+        for (int i = 0; i < model->info.feature_count; i++)
+            inputs[i] = features[i];
+        return zones_predict(&model->zones, inputs);
+    }
     return model->is_forest ? forest_predict(&model->forest, features)
                             : network_predict(&model->network, features);
 }

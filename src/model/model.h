@@ -10,7 +10,7 @@ enum { MAX_MODEL_FEATURES = 2047, MAX_MODEL_GIGABYTES = 8 };
 struct model;
 
 struct model_info {
-    const char *kind;   /* "forest" or "mlp" */
+    const char *kind;   /* "forest", "mlp" or "zones" */
     const char *target; /* the column that it predicts */
     const char *cpu;    /* the processor that its data came from; empty if not known */
     bool simulated;     /* whether any of that data was */

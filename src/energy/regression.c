@@ -1,0 +1,102 @@
+#include "energy/regression.h"
+
+#include <dlfcn.h>
+#include <lapacke.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Of the correlation matrix: an eigenvalue below this share of the largest is rounding noise. */
+static const double least_eigenvalue = 1e-11;
+
+static __typeof__(LAPACKE_dgelss_work) *solve;
+
+/* Linked in, the BLAS behind LAPACKE would start its threads in every subcommand. */
+int regression_prepare(struct error *error)
+{
+    setenv("OPENBLAS_NUM_THREADS", "1", true);
+    void *library = dlopen("liblapacke.so.3", RTLD_LAZY);
+    solve = library ? dlsym(library, "LAPACKE_dgelss_work") : NULL;
+    return solve ? 0 : error_set(error, "cannot load LAPACKE: %s", dlerror());
+}
+
+void moments_add(struct moments *moments, const double *row)
+{
+    const int size = moments->width + 1;
+    double offsets[MAX_AXIS_INPUTS + 1], *products = moments->products;
+    for (int i = 0; moments->count == 0 && i < size; i++)
+        moments->origin[i] = row[i];
+    moments->count++;
+    for (int i = 0; i < size; i++) {
+        offsets[i] = row[i] - moments->origin[i];
+        moments->sums[i] += offsets[i];
+    }
+    for (int i = 0; i < size; products += ++i)
+        for (int j = 0; j <= i; j++)
+            products[j] += offsets[i] * offsets[j];
+}
+
+double moments_mean(const struct moments *moments, int column)
+{
+    return moments->origin[column] + moments->sums[column] / moments->count;
+}
+
+struct axis axis_of(int input)
+{
+    struct axis axis = {0};
+    axis.weights[input] = 1;
+    return axis;
+}
+
+static double covariance(const struct moments *moments, int i, int j)
+{
+    const double product = moments->products[i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i];
+    return (product - moments->sums[i] * moments->sums[j] / moments->count) / moments->count;
+}
+
+static double covariance_with(const struct moments *moments, const struct axis *term, int column)
+{
+    double sum = 0;
+    for (int i = 0; i < moments->width; i++)
+        if (term->weights[i] != 0)
+            sum += term->weights[i] * covariance(moments, i, column);
+    return sum;
+}
+
+static double covariance_of(const struct moments *moments, const struct axis *a,
+                            const struct axis *b)
+{
+    double sum = 0;
+    for (int i = 0; i < moments->width; i++)
+        if (a->weights[i] != 0)
+            sum += a->weights[i] * covariance_with(moments, b, i);
+    return sum;
+}
+
+struct regression regression_fit(const struct moments *moments, const struct axis *terms, int count)
+{
+    const int target = moments->width;
+    struct regression fit = {.constant = moments_mean(moments, target)};
+    double scales[count], correlations[count][count], eigenvalues[count], work[5 * count];
+    for (int i = 0; i < count; i++) {
+        const double variance = covariance_of(moments, &terms[i], &terms[i]);
+        scales[i] = variance > 0 ? 1 / sqrt(variance) : 0;
+        fit.slopes[i] = covariance_with(moments, &terms[i], target) * scales[i];
+        for (int j = 0; j <= i; j++)
+            correlations[i][j] = correlations[j][i] =
+                covariance_of(moments, &terms[i], &terms[j]) * scales[i] * scales[j];
+    }
+    lapack_int rank;
+    if (solve(LAPACK_COL_MAJOR, count, count, 1, *correlations, count, fit.slopes, count,
+              eigenvalues, least_eigenvalue, &rank, work, 5 * count) != 0)
+        return (struct regression){NAN, .rmse = NAN};
+
+    double unexplained = covariance(moments, target, target);
+    for (int i = 0; i < count; i++) {
+        fit.slopes[i] *= scales[i];
+        unexplained -= fit.slopes[i] * covariance_with(moments, &terms[i], target);
+        for (int input = 0; input < moments->width; input++)
+            fit.constant -= fit.slopes[i] * terms[i].weights[input] * moments_mean(moments, input);
+    }
+    fit.rmse = sqrt(fmax(0, unexplained));
+    return fit;
+}

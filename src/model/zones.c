@@ -1,0 +1,91 @@
+#include "model/zones.h"
+
+#include "base/common.h"
+#include "model/assemble.h"
+
+/* In a file the trend is the last of the planes. */
+enum { EDGE_COUNT = GRID_SIDE + 1, PLANE_COUNT = ZONE_COUNT + 1, PLANE_SIZE = 3 };
+
+struct place grid_locate(const struct grid *grid, const double *inputs)
+{
+    struct place place = {0};
+    for (int a = 0; a < 2; a++) {
+        for (int i = 0; i < grid->input_count; i++)
+            place.at[a] += grid->axes[a].weights[i] * inputs[i];
+        for (int edge = 1; edge < GRID_SIDE; edge++)
+            place.zone += (place.at[a] > grid->edges[a][edge]) * (a ? GRID_SIDE : 1);
+    }
+    return place;
+}
+
+double zones_predict(const struct zones *zones, const double *inputs)
+{
+    const struct place place = grid_locate(&zones->grid, inputs);
+    const struct plane *plane = &zones->planes[place.zone];
+    double prediction = plane->constant;
+    for (int a = 0; a < 2; a++) {
+        const double low = zones->grid.edges[a][0], high = zones->grid.edges[a][GRID_SIDE];
+        const double at = place.at[a], within = at < low ? low : at > high ? high : at;
+        prediction += plane->slopes[a] * within + zones->trend.slopes[a] * (at - within);
+    }
+    return prediction;
+}
+
+int zones_open(struct zones *zones, const struct tensors *tensors, int feature_count,
+               struct error *error)
+{
+    if (feature_count > MAX_AXIS_INPUTS)
+        return error_set(error, "it has more than %d features", MAX_AXIS_INPUTS);
+    const float *weights = tensors_floats(tensors, "weights", feature_count, 2, error);
+    const float *edges = weights ? tensors_floats(tensors, "edges", 2, EDGE_COUNT, error) : NULL;
+    const float *planes =
+        edges ? tensors_floats(tensors, "planes", PLANE_COUNT, PLANE_SIZE, error) : NULL;
+    if (!planes)
+        return -1;
+
+    zones->grid.input_count = feature_count;
+    for (int a = 0; a < 2; a++) {
+        for (int i = 0; i < feature_count; i++)
+            zones->grid.axes[a].weights[i] = weights[2 * i + a];
+        for (int edge = 0; edge < EDGE_COUNT; edge++, edges++) {
+            if (edge && edges[0] < edges[-1])
+                return error_set(error, "its edges are out of order");
+            zones->grid.edges[a][edge] = *edges;
+        }
+    }
+    for (int p = 0; p < PLANE_COUNT; p++, planes += PLANE_SIZE)
+        *(p < ZONE_COUNT ? &zones->planes[p] : &zones->trend) =
+            (struct plane){planes[0], {planes[1], planes[2]}};
+    return 0;
+}
+
+struct model *zones_to_model(const struct zones *zones, const struct model_info *info,
+                             struct error *error)
+{
+    const struct grid *grid = &zones->grid;
+    float weights[MAX_AXIS_INPUTS][2], edges[2][EDGE_COUNT], planes[PLANE_COUNT][PLANE_SIZE];
+    const char *names[MAX_AXIS_INPUTS];
+    int count = 0;
+    for (int i = 0; i < grid->input_count; i++) {
+        names[count] = info->feature_names[i];
+        for (int a = 0; a < 2; a++)
+            weights[count][a] = (float)grid->axes[a].weights[i];
+        count += weights[count][0] != 0 || weights[count][1] != 0;
+    }
+    for (int a = 0; a < 2; a++)
+        for (int edge = 0; edge < EDGE_COUNT; edge++)
+            edges[a][edge] = (float)grid->edges[a][edge];
+    for (int p = 0; p < PLANE_COUNT; p++) {
+        const struct plane *plane = p < ZONE_COUNT ? &zones->planes[p] : &zones->trend;
+        for (int i = 0; i < PLANE_SIZE; i++)
+            planes[p][i] = (float)(i ? plane->slopes[i - 1] : plane->constant);
+    }
+
+    struct model_info used = *info;
+    used.feature_count = count;
+    used.feature_names = names;
+    const struct tensor list[] = {{"weights", "F32", count, 2, weights},
+                                  {"edges", "F32", 2, EDGE_COUNT, edges},
+                                  {"planes", "F32", PLANE_COUNT, PLANE_SIZE, planes}};
+    return model_assemble("zones", NULL, &used, list, COUNT_OF(list), error);
+}

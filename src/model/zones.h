@@ -1,0 +1,48 @@
+/*
+ * A model by zones (Muraña, Durillo and Nesmachnow): two axes, cut into a grid, with a plane over
+ * each zone. A mean by zone and a single linear model are special cases. Units are the data's own.
+ */
+#pragma once
+
+#include "model/model.h"
+#include "model/tensors.h"
+
+enum { GRID_SIDE = 4, ZONE_COUNT = GRID_SIDE * GRID_SIDE, MAX_AXIS_INPUTS = 100 };
+
+/* A weighted sum of the inputs. */
+struct axis {
+    double weights[MAX_AXIS_INPUTS];
+};
+
+struct grid {
+    int input_count;
+    struct axis axes[2];
+    double edges[2][GRID_SIDE + 1]; /* the outer two bound the trained range */
+};
+
+struct plane {
+    double constant, slopes[2];
+};
+
+struct zones {
+    struct grid grid;
+    struct plane planes[ZONE_COUNT];
+    struct plane trend; /* whose slopes carry a prediction on, beyond the trained range */
+};
+
+struct place {
+    double at[2];
+    int zone; /* column + GRID_SIDE * row; an edge belongs to the zone below it */
+};
+
+/* A point outside the grid is in the nearest zone. */
+struct place grid_locate(const struct grid *grid, const double *inputs);
+
+double zones_predict(const struct zones *zones, const double *inputs);
+
+int zones_open(struct zones *zones, const struct tensors *tensors, int feature_count,
+               struct error *error);
+
+/* The model needs only those of info's features that have a weight. */
+struct model *zones_to_model(const struct zones *zones, const struct model_info *info,
+                             struct error *error);
