@@ -104,7 +104,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         wishes->group = value;
         return 0;
     case OPTION_BLOCKS:
-        wishes->blocks = (int)command_integer(state, "--blocks", value, 2, MAX_FOLDS);
+        wishes->blocks = (int)command_integer(state, "--blocks", value, 2, MAX_TRACE_FOLDS);
         return 0;
     case OPTION_JSON:
         request->json = true;

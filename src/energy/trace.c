@@ -104,7 +104,7 @@ static int copy_rows(struct trace *trace, struct source *source, int node, int *
             continue;
         int *number = &seen[source->groups ? source->groups->of_row[row] : 0];
         *number = *number ? *number : ++groups;
-        trace->folds[trace->rows] = (*number - 1) % MAX_FOLDS;
+        trace->folds[trace->rows] = (*number - 1) % MAX_TRACE_FOLDS;
         if (source->origins && !trace->simulated)
             trace->simulated =
                 strcasecmp(source->origins->names[source->origins->of_row[row]], "simulated") == 0;
@@ -113,7 +113,7 @@ static int copy_rows(struct trace *trace, struct source *source, int node, int *
     const int blocks = source->plan->wishes.blocks;
     for (int row = 0; blocks && row < trace->rows; row++)
         trace->folds[row] = (long)row * blocks / trace->rows;
-    trace->fold_count = blocks ? blocks : groups < MAX_FOLDS ? groups : MAX_FOLDS;
+    trace->fold_count = blocks ? blocks : groups < MAX_TRACE_FOLDS ? groups : MAX_TRACE_FOLDS;
     return 0;
 }
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 /* With more applications than this, several are left out at a time. */
-enum { MAX_FOLDS = 10 };
+enum { MAX_TRACE_FOLDS = 10 };
 
 struct trace {
     char name[COLUMN_NAME_SIZE];
