@@ -14,3 +14,9 @@ lint-scripts:
 
 format-scripts:
 	clang-format $(SCRIPT_STYLE) -i $(SCRIPT_FILES)
+
+$(BUILD)/bench/large_job: $(call objects,bench/large_job.c) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+test-aids: $(BUILD)/bench/large_job

@@ -38,8 +38,8 @@ function tradeOffPlot(results, variants, colourOf) {
         [[slowdown.low, saving.percent], [slowdown.high, saving.percent]],
         [[slowdown.percent, saving.low], [slowdown.percent, saving.high]],
     ].map(ends => line(frame, ends, colourOf(variant), {opacity: 0.4}));
-    const tip = point => `${point.application}, ${point.variant}\nsaving ${
-        percent(point.saving.percent)}, slowdown ${percent(point.slowdown.percent)}`;
+    const tip = ({application, variant, saving, slowdown}) => `${application}, ${variant}\n` +
+        `saving ${percent(saving.percent)}, slowdown ${percent(slowdown.percent)}`;
     return plot({
         across: axis('slowdown, %', [...reach('slowdown'), ...budgets], {count: 8}),
         up: axis('saving of the sockets\' energy, %', reach('saving')),

@@ -90,7 +90,7 @@ function line(frame, points, colour, more = {}) {
 }
 
 function area(frame, points, colour) {
-    return svg('path', {d: trace(frame, points, 0), fill: colour, opacity: 0.16});
+    return svg('path', {d: trace(frame, points, 0), fill: colour, opacity: 0.4});
 }
 
 function dot(frame, x, y, colour, more = {}) {

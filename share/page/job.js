@@ -2,17 +2,18 @@
 
 const allSockets = job => job.nodes.flatMap(node => node.sockets);
 
-function jobVerdict(job) {
-    const outcome = job.saving && job.slowdown
-        ? `Saved ${percent(job.saving.percent)} of the sockets' energy, and ran ${
-              percent(job.slowdown.percent)} slower.`
-        : !job.status &&
-            `Policy ${
-                job.policy} does not measure saving and slowdown; policy auto and pcap-mpi bench do.`;
-    const cut = job.finished === false &&
-        `The job was killed or still runs; this is its last snapshot, after ${
-                    duration(job.elapsed_s)}.`;
-    return [outcome, job.status, cut].filter(Boolean).join(' ');
+function jobVerdict({saving, slowdown, status, policy, finished}) {
+    const sentences = [];
+    if (saving && slowdown)
+        sentences.push(`Saved ${percent(saving.percent)} of the sockets' energy,`,
+                       `and ran ${percent(slowdown.percent)} slower.`);
+    if (status)
+        sentences.push(status);
+    else if (!saving)
+        sentences.push(`Policy ${policy} does not measure a saving; auto and pcap-mpi bench do.`);
+    if (finished === false)
+        sentences.push('The job was killed or still runs, and this is its last snapshot.');
+    return sentences.join(' ');
 }
 
 function jobTiles(job) {
@@ -51,50 +52,52 @@ function reasonsCard(job, colourOf) {
                 ]));
 }
 
-// Ranks that must share a bar show their mean, and paler their greatest.
-function ranksCard(job) {
-    const mostBars = 128, count = job.ranks;
-    const width = Math.ceil(count / mostBars), bars = [];
-    let listed = 0;
+// The listed times in MPI, gathered into bars of `width` ranks each.
+function rankBars(job, width) {
+    const bars = [];
     for (const {by_rank: own} of job.nodes)
-        own?.rank.forEach((rank, i) => {
-            (bars[Math.floor(rank / width)] ??= []).push(own.mpi_percent[i]);
-            listed++;
-        });
-    const mean = bar => sum(bar) / bar.length;
-    const describe = (bar, first) => width === 1
-        ? `rank ${first}: ${fixed(bar[0])}% in MPI`
-        : `ranks ${first} to ${Math.min(first + width, count) - 1}: ${least(bar)} to ${
-              greatest(bar)}% in MPI`;
-    const ticks =
-        axis('', [0, count - 1], {exact: true}).ticks.map(tick => tick[0]).filter(Number.isInteger);
-    return card('Time in MPI by rank',
-                [
-                    'The ranks that wait least set the pace.',
-                    width > 1 && ` A bar is the mean of ${fixed(width)} ranks; paler, their most.`,
-                    listed < job.ranks_seen &&
-                        ` ${fixed(listed)} ranks are listed, with each node's extremes.`
-                ],
-                plot({
-                    across: {
-                        title: 'rank',
-                        ends: [-0.5, count - 0.5],
-                        ticks: ticks.filter(rank => rank < count).map(rank => [rank, fixed(rank)])
-                    },
-                    up: axis('time in MPI, %', [0, 10, ...bars.map(greatest)], {count: 4}),
-                    height: 220,
-                    marks: ({x, y}) => bars.map((bar, i) => {
-                        const middle = x((i + 0.5) * width - 0.5),
-                              half = Math.min(28, 0.4 * (x(width) - x(0)));
-                        return [[greatest(bar), 0.3], [mean(bar), 1]].map(
-                            ([top, opacity]) => box(middle - half, y(0), middle + half, y(top),
-                                                    'var(--power)', {opacity}));
-                    }),
-                    tip: rank => {
-                        const i = Math.floor((rank + 0.5) / width);
-                        return bars[i] && describe(bars[i], i * width);
-                    },
-                }));
+        own?.rank.forEach((rank, i) =>
+                              (bars[Math.floor(rank / width)] ??= []).push(own.mpi_percent[i]));
+    return bars;
+}
+
+function ranksPlot(bars, count, width) {
+    const ticks = axis('', [0, count - 1], {
+                      exact: true
+                  }).ticks.filter(([rank]) => Number.isInteger(rank) && rank < count);
+    const marks = ({x, y}) => bars.map((bar, i) => {
+        const middle = x((i + 0.5) * width - 0.5), half = Math.min(28, 0.4 * (x(width) - x(0)));
+        const column = (top, opacity) =>
+            box(middle - half, y(0), middle + half, y(top), 'var(--power)', {opacity});
+        return [column(greatest(bar), 0.3), column(sum(bar) / bar.length, 1)];
+    });
+    const tip = rank => {
+        const i = Math.floor((rank + 0.5) / width), last = Math.min((i + 1) * width, count) - 1;
+        if (width === 1) return bars[i] && `rank ${i}: ${fixed(bars[i][0])}%`;
+        return bars[i] &&
+            `ranks ${i * width} to ${last}: ${least(bars[i])} to ${greatest(bars[i])}%`;
+    };
+    return plot({
+        across: {
+            title: 'rank',
+            ends: [-0.5, count - 0.5],
+            ticks: ticks.map(([rank]) => [rank, fixed(rank)])
+        },
+        up: axis('time in MPI, %', [0, 10, ...bars.map(greatest)], {count: 4}),
+        marks,
+        tip,
+    });
+}
+
+function ranksCard(job) {
+    const mostBars = 96, width = Math.ceil(job.ranks / mostBars), bars = rankBars(job, width);
+    const listed = bars.flat().length;
+    const words = [
+        'The ranks that wait least set the pace.',
+        width > 1 && ` A bar is the mean of ${fixed(width)} ranks; paler, their most.`,
+        listed < job.ranks_seen && ` ${fixed(listed)} are listed, with each node's extremes.`,
+    ];
+    return card('Time in MPI by rank', words, ranksPlot(bars, job.ranks, width));
 }
 
 function nodePowerAt(node, seconds) {
@@ -120,29 +123,34 @@ function powerImage(job, columns) {
 }
 
 function nodesCard(job, choose) {
-    const count = job.nodes.length;
-    const {address, low, high} = powerImage(job, count > 256 ? 96 : 256);
+    const count = job.nodes.length, many = count > 256;
+    const {address, low, high} = powerImage(job, many ? 64 : 256);
     const index = y => Math.max(0, Math.min(count - 1, Math.round(y)));
     const hosts = namedAxis(job.nodes.map(node => node.host ?? ''));
     hosts.ticks = hosts.ticks.filter((_, i) => i % Math.ceil(count / 12) === 0);
+    const marks = ({left, right, top, bottom}) => svg('image', {
+        href: address,
+        x: left,
+        y: top,
+        width: right - left,
+        height: bottom - top,
+        preserveAspectRatio: 'none',
+        style: many ? '' : 'image-rendering:pixelated',
+    });
+    const tip = (seconds, y) => {
+        const node = job.nodes[index(y)];
+        return `${node.host} at ${duration(seconds)}: ${watts(nodePowerAt(node, seconds))}`;
+    };
+    const map = plot({
+        across: timeAxis(job.elapsed_s),
+        up: hosts,
+        height: 40 + Math.min(260, 22 * count),
+        marks,
+        tip,
+        onclick: (_, y) => choose(index(y)),
+    });
     return isKnown(low) &&
-        card('Power of every node', 'Click a node to see its sockets.', plot({
-                 across: timeAxis(job.elapsed_s),
-                 up: hosts,
-                 height: 40 + Math.min(260, 22 * count),
-                 marks: ({left, right, top, bottom}) => svg('image', {
-                     href: address,
-                     x: left,
-                     y: top,
-                     width: right - left,
-                     height: bottom - top,
-                     preserveAspectRatio: 'none',
-                     style: count > 256 ? '' : 'image-rendering:pixelated',
-                 }),
-                 tip: (seconds, y) => `${job.nodes[index(y)].host} at ${duration(seconds)}: ${
-                     watts(nodePowerAt(job.nodes[index(y)], seconds))}`,
-                 onclick: (_, y) => choose(index(y)),
-             }),
+        card('Power of every node', 'Click a node to see its sockets.', map,
              heatKey(watts(low), watts(high)));
 }
 
@@ -159,7 +167,7 @@ function showJob(job) {
     const coloured =
         job.reasons.map(row => row.reason).filter(reason => reason !== 'reference window');
     const colourOf = reason =>
-        coloured.includes(reason) ? hue(coloured.indexOf(reason)) : 'var(--neutral)';
+        coloured.includes(reason) ? hue(3 * coloured.indexOf(reason)) : 'var(--neutral)';
     const node = nodeViewer(job, colourOf);
     const started = job.started && new Date(1000 * job.started).toLocaleString('en-GB', {
         dateStyle: 'medium',

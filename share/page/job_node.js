@@ -12,43 +12,42 @@ function runsOf(values) {
     return runs;
 }
 
+function describeStep({history, reasons}, seconds) {
+    const i = Math.floor(seconds / history.step_s), phase = history.phase?.[i];
+    return [
+        duration(seconds) + (phase ? `, phase ${phase}` : ''),
+        `${watts(history.power_w[i])}, ${fixed(history.mpi_percent[i], 0, '%')} in MPI`,
+        `cap ${watts(history.cap_w[i])}: ${reasons[history.reason[i]]?.reason}`,
+    ].join('\n');
+}
+
 function socketPlot(node, socket, ceiling, colourOf) {
     const {history, found_cap_w: found} = socket;
     const time = step => Math.min(step * history.step_s, node.elapsed_s);
     const stairs = values =>
         runsOf(values).flatMap(([value, from, to]) => [[time(from), value], [time(to), value]]);
-    const reasonOf = index => socket.reasons[index]?.reason;
-    const strips = [['why', history.reason, index => colourOf(reasonOf(index))]];
+    const strips = [['why', history.reason, index => colourOf(socket.reasons[index]?.reason)]];
     if (history.phase) strips.push(['phase', history.phase, phaseColour]);
-    const strip =
-        (frame, [name, values, colour],
-         top) => [caption(frame.left - 8, top + 9, name, 'end'),
-                  runsOf(values).map(([value, from, to]) =>
-                                         box(frame.x(time(from)), top, frame.x(time(to)), top + 10,
-                                             colour(value), {'shape-rendering': 'crispEdges'})),
+    const strip = ({x, left}, [name, values, colour], top) => {
+        const piece = ([value, from, to]) =>
+            box(x(time(from)), top, x(time(to)), top + 10, colour(value));
+        return svg('g', {'shape-rendering': 'crispEdges'}, caption(left - 8, top + 9, name, 'end'),
+                   runsOf(values).map(piece));
+    };
+    const marks =
+        frame => [area(frame, stairs(history.power_w), 'var(--power)'),
+                  isKnown(found) &&
+                      rule(frame.left, frame.y(found), frame.right, frame.y(found), 'dashed'),
+                  line(frame, stairs(history.cap_w), 'var(--time)'),
+                  strips.map((each, i) => strip(frame, each, frame.bottom + 8 + 14 * i)),
     ];
     return plot({
         across: timeAxis(node.elapsed_s),
-        up: axis('W', [0, ceiling], {count: 4}),
-        height: 180 + 14 * strips.length,
+        up: axis('W', [0, ceiling], {count: 4, exact: true}),
+        height: 200 + 14 * strips.length,
         gap: 6 + 14 * strips.length,
-        marks:
-            frame => [area(frame, stairs(history.power_w), 'var(--power)'),
-                      isKnown(found) &&
-                          rule(frame.left, frame.y(found), frame.right, frame.y(found), 'dashed'),
-                      line(frame, stairs(history.cap_w), 'var(--time)'),
-                      line(frame, stairs(history.power_w), 'var(--power)',
-                           {style: 'stroke-width:1.1'}),
-                      strips.map((each, i) => strip(frame, each, frame.bottom + 8 + 14 * i)),
-    ],
-        tip: seconds => {
-            const i = Math.floor(seconds / history.step_s);
-            return `${duration(seconds)}: ${watts(history.power_w[i])} under a cap of ${
-                       watts(history.cap_w[i])}\n` +
-                `${fixed(history.mpi_percent[i], 0, '%')} in MPI${
-                       history.phase?.[i] ? `, phase ${history.phase[i]}` : ''}\n` +
-                (reasonOf(history.reason[i]) ?? '');
-        },
+        marks,
+        tip: seconds => describeStep(socket, seconds),
     });
 }
 
@@ -71,16 +70,12 @@ function socketPlots(node, colourOf) {
     const sockets = node.sockets.filter(socket => socket.history);
     const ceiling =
         greatest(sockets.flatMap(socket => [socket.found_cap_w, ...socket.history.power_w]));
-    return [
-        sockets.map(
-            socket => [html(
-                           'h3', {}, `Socket ${socket.package} `,
-                           soft(`${counted(socket.ranks, 'rank')}, mean power ${
-                               watts(socket.mean_power_w)}, mean cap ${watts(socket.mean_cap_w)}`)),
-                       socketPlot(node, socket, ceiling, colourOf),
-    ]),
-        capChanges(node),
-    ];
+    const title = ({package: number, ranks, mean_power_w: drawn, mean_cap_w: cap}) => {
+        const means =
+            `${counted(ranks, 'rank')}, mean power ${watts(drawn)}, mean cap ${watts(cap)}`;
+        return html('h3', {}, `Socket ${number}`, soft(means));
+    };
+    return sockets.map(socket => [title(socket), socketPlot(node, socket, ceiling, colourOf)]);
 }
 
 function phasesTable(node) {
@@ -119,7 +114,7 @@ function nodeViewer(job, colourOf) {
         job.nodes.map(node => html('option', {}, `${node.host}, from rank ${node.first_rank}`)));
     function choose(index) {
         const node = job.nodes[menu.selectedIndex = index];
-        plots.replaceChildren(html('div', {}, socketPlots(node, colourOf)));
+        plots.replaceChildren(html('div', {}, socketPlots(node, colourOf), capChanges(node)));
         phases.replaceChildren(phasesTable(node));
         means.replaceChildren(meansTable(node));
         drawCharts();

@@ -7,7 +7,16 @@ function markOrigin(article, result) {
 }
 
 function showResult(result) {
-    const kinds = {job: showJob, site: showSite, benchmark: showBenchmark};
+    const kinds = {
+        job: showJob,
+        site: showSite,
+        benchmark: showBenchmark,
+        forest: showEvaluation,
+        mlp: showEvaluation,
+        tuning: showTuning,
+        clusters: showClusters,
+        energy: showEnergy
+    };
     const article = html('article', {}, kinds[result.kind](result));
     markOrigin(article, result);
     return article;

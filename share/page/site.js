@@ -3,8 +3,9 @@
 const joulesOf = kwh => isKnown(kwh) ? 3.6e6 * kwh : null;
 const originOf = row => ['simulated', 'estimated'].filter(key => row[key]).join(', ');
 const withOrigin = (name, row) => originOf(row) ? `${name} (${originOf(row)})` : name;
-const usedAndSaved = row => `${energy(joulesOf(row.energy_kwh))} used, ${
-    energy(joulesOf(row.saved?.kwh))} saved, in ${counted(row.jobs, 'job')}`;
+const kwh = amount => energy(joulesOf(amount));
+const usedAndSaved = row =>
+    `${kwh(row.energy_kwh)} used, ${kwh(row.saved?.kwh)} saved, in ${counted(row.jobs, 'job')}`;
 const savedKey = () => legend([['var(--power)', 'used'], ['var(--good)', 'saved']]);
 
 // Where a row's bars of used and of saved energy end, in joules.
@@ -20,10 +21,10 @@ function energyAxis(rows) {
 function siteTiles(total) {
     const worst = total.worst_slowdown;
     return tiles(
-        tile(withOrigin('Used, sockets', total), energy(joulesOf(total.energy_kwh)),
+        tile(withOrigin('Used, sockets', total), kwh(total.energy_kwh),
              `${counted(total.jobs, 'job')}, ${brief(total.node_hours)} node hours` +
                  (total.unfinished ? `; ${fixed(total.unfinished)} unfinished` : '')),
-        tile(withOrigin('Saved', total), energy(joulesOf(total.saved?.kwh)),
+        tile(withOrigin('Saved', total), kwh(total.saved?.kwh),
              `in the ${counted(total.jobs_with_saving, 'job')} that measured it`,
              {colour: 'var(--good)'}),
         total.saving &&
@@ -90,8 +91,8 @@ function applicationsTable(site) {
                     textColumn('Application', row => withOrigin(row.application ?? 'unnamed', row)),
                     numberColumn('Jobs', row => fixed(row.jobs)),
                     numberColumn('Node hours', row => brief(row.node_hours)),
-                    numberColumn('Used', row => energy(joulesOf(row.energy_kwh))),
-                    numberColumn('Saved', row => energy(joulesOf(row.saved?.kwh))),
+                    numberColumn('Used', row => kwh(row.energy_kwh)),
+                    numberColumn('Saved', row => kwh(row.saved?.kwh)),
                     numberColumn('Saving', row => estimateCell(row.saving)),
                     numberColumn('Worst slowdown', row => estimateCell(row.worst_slowdown)),
                     numberColumn('Over budget', row => fixed(row.over_budget)),

@@ -1,10 +1,9 @@
 #include "cli/command.h"
 
-#include "base/common.h"
 #include "base/file.h"
+#include "cli/report_views.h"
 #include "page/page.h"
 #include "report/sources.h"
-#include "report/view.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,16 +17,6 @@ struct request {
     char **paths;
     int path_count;
 };
-
-static const struct view *const views[] = {&job_view, &site_view};
-
-static const struct view *view_of(const json_t *result)
-{
-    for (int i = 0; i < COUNT_OF(views); i++)
-        if (strcmp(views[i]->kind, json_text_at(result, "kind")) == 0)
-            return views[i];
-    return NULL;
-}
 
 static void choose_form(struct request *request, const struct argp_state *state)
 {
@@ -78,13 +67,13 @@ static int write_csv(const struct request *request, const json_t *results, struc
         return error_set(error, "a CSV file holds one result, but there are %zu",
                          json_array_size(results));
     if (!request->output)
-        return view_write_csv(view_of(result), result, request->table, stdout, error);
+        return view_write_csv(report_view_of(result), result, request->table, stdout, error);
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return error_set(error, "out of memory");
-    int status = view_write_csv(view_of(result), result, request->table, out, error);
+    int status = view_write_csv(report_view_of(result), result, request->table, out, error);
     if (fclose(out) != 0)
         status = error_set(error, "out of memory");
     if (status == 0)
@@ -98,7 +87,7 @@ static int show(const struct request *request, json_t *results, struct error *er
     json_t *result;
     size_t i;
     json_array_foreach (results, i, result)
-        if (!view_of(result))
+        if (!report_view_of(result))
             return error_set(error, "%s is of a kind that cannot be shown",
                              json_text_at(result, "file"));
     if (request->form == AS_PAGE)
@@ -107,7 +96,7 @@ static int show(const struct request *request, json_t *results, struct error *er
         return write_csv(request, results, error);
     json_array_foreach (results, i, result) {
         fputs(i ? "\n" : "", stdout);
-        view_print(view_of(result), result, stdout);
+        view_print(report_view_of(result), result, stdout);
     }
     return 0;
 }
@@ -124,10 +113,11 @@ static int run(int argc, char **argv)
     };
     static const struct argp parser = {
         options, parse_option, "PATH...",
-        .doc = "Show results in the terminal, as CSV, or as one HTML file.\v"
-               "A PATH is a job's report, the .parts directory of a killed job, a directory of "
-               "reports, the directory of a benchmark, or the JSON of evaluate, tune, cluster or "
-               "energy."};
+        .doc =
+            "Show results in the terminal, as CSV, or as one HTML file.\v"
+            "A PATH is a job's report, the .parts directory of a killed job, a directory of "
+            "reports, the directory of a benchmark, the JSON of evaluate or energy, or the CSV of "
+            "tune or cluster."};
     struct request request = {.form = AS_TEXT};
     argp_parse(&parser, argc, argv, 0, NULL, &request);
 

@@ -5,5 +5,5 @@
 
 #include <jansson.h>
 
-/* `results` is an object, or an array of them, whose "kind" names one of the page's scripts. */
+/* `results` is an object, or an array of them, each of a "kind" that page.js knows. */
 int page_save(const json_t *results, const char *path, struct error *error);

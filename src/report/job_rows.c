@@ -30,11 +30,6 @@ static void add_row(json_t *rows, json_t *row, const json_t *node, const json_t 
     json_array_append_new(rows, row);
 }
 
-static json_t *element(const json_t *object, const char *key, size_t i)
-{
-    return json_array_get(json_object_get(object, key), i);
-}
-
 static void add_socket(json_t *rows, const json_t *node, json_t *socket)
 {
     json_t *row = json_copy(socket);
@@ -57,13 +52,14 @@ static void add_steps(json_t *rows, const json_t *node, json_t *socket)
     size_t i;
     json_array_foreach (json_object_get(history, "power_w"), i, power) {
         const json_t *reason =
-            element(socket, "reasons", json_integer_value(element(history, "reason", i)));
+            json_element(socket, "reasons", json_integer_value(json_element(history, "reason", i)));
         add_row(rows,
                 json_pack("{so sO sO? sO? sO? sO?}", "t_s",
                           json_measured(i * json_measurement(history, "step_s")), "power_w", power,
-                          "cap_w", element(history, "cap_w", i), "mpi_percent",
-                          element(history, "mpi_percent", i), "phase", element(history, "phase", i),
-                          "reason", json_object_get(reason, "reason")),
+                          "cap_w", json_element(history, "cap_w", i), "mpi_percent",
+                          json_element(history, "mpi_percent", i), "phase",
+                          json_element(history, "phase", i), "reason",
+                          json_object_get(reason, "reason")),
                 node, socket);
     }
 }
@@ -99,7 +95,7 @@ json_t *job_rank_rows(const json_t *report)
         json_array_foreach (json_object_get(listed, "rank"), i, rank)
             add_row(rows,
                     json_pack("{sO sO?}", "rank", rank, "mpi_percent",
-                              element(listed, "mpi_percent", i)),
+                              json_element(listed, "mpi_percent", i)),
                     node, NULL);
     }
     return rows;

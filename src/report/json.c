@@ -41,6 +41,11 @@ const char *json_text_at(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+json_t *json_element(const json_t *object, const char *key, size_t i)
+{
+    return json_array_get(json_object_get(object, key), i);
+}
+
 json_t *json_entry(json_t *object, const char *key)
 {
     if (!json_object_get(object, key))

@@ -21,6 +21,9 @@ json_t *json_text(const char *text);
 /* The string under `key`, or "". */
 const char *json_text_at(const json_t *object, const char *key);
 
+/* Element `i` of the array under `key`, or NULL. */
+json_t *json_element(const json_t *object, const char *key, size_t i);
+
 /* The object under `key`, which is created if there is none. */
 json_t *json_entry(json_t *object, const char *key);
 

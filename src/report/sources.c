@@ -1,6 +1,7 @@
 #include "report/sources.h"
 
 #include "base/file.h"
+#include "report/csv_result.h"
 #include "report/curve.h"
 #include "report/job_rows.h"
 #include "report/report.h"
@@ -50,7 +51,8 @@ static void attach_power_curves(json_t *benchmark, const char *path)
 }
 
 /* Takes over `result`, which is NULL if loading has failed. */
-static int take(struct sources *sources, json_t *result, const char *path, struct error *error)
+static int take(struct sources *sources, json_t *result, const char *path, bool named,
+                struct error *error)
 {
     if (!result)
         return -1;
@@ -60,16 +62,21 @@ static int take(struct sources *sources, json_t *result, const char *path, struc
         sources->last_job = result;
         return 0;
     }
-    if (json_measurement(result, "format") != REPORT_FORMAT || !*json_text_at(result, "kind")) {
-        json_decref(result);
-        return error_set(error, "%s is no report or result of pcap-mpi in format %d", path,
-                         REPORT_FORMAT);
+    const char *kind = json_text_at(result, "kind");
+    const bool is_benchmark = strcmp(kind, "benchmark") == 0;
+    if (json_measurement(result, "format") > REPORT_FORMAT)
+        error_set(error, "%s was written by a newer pcap-mpi", path);
+    else if (!*kind || !(named || is_benchmark))
+        error_set(error, "%s is not %s", path, named ? "a result of pcap-mpi" : "a job's report");
+    else {
+        if (is_benchmark)
+            attach_power_curves(result, path);
+        json_object_set_new(result, "file", json_text(path));
+        json_array_append_new(sources->others, result);
+        return 0;
     }
-    if (strcmp(json_text_at(result, "kind"), "benchmark") == 0)
-        attach_power_curves(result, path);
-    json_object_set_new(result, "file", json_text(path));
-    return json_array_append_new(sources->others, result) < 0 ? error_set(error, "out of memory")
-                                                              : 0;
+    json_decref(result);
+    return -1;
 }
 
 static bool holds_parts(const char *path)
@@ -83,7 +90,7 @@ static int add_directory(struct sources *sources, const char *path, int depth, s
 {
     const struct path benchmark = path_format("%s/results.json", path);
     if (holds_parts(path))
-        return take(sources, report_gather(path, error), path, error);
+        return take(sources, report_gather(path, error), path, false, error);
     if (access(benchmark.text, F_OK) == 0 && access(path_format("%s/runs", path).text, F_OK) == 0)
         return add(sources, benchmark.text, depth, error);
     if (depth == MAX_DEPTH)
@@ -109,6 +116,8 @@ static int add_directory(struct sources *sources, const char *path, int depth, s
 /* A killed job of several nodes leaves REPORT.JOB.parts in place of REPORT. */
 static json_t *load_file(const char *path, struct error *error)
 {
+    if (fnmatch("*.csv", path, FNM_CASEFOLD) == 0)
+        return csv_result_load(path, error);
     if (access(path, F_OK) == 0)
         return report_read_json(path, error);
     error_errno(error, "cannot read %s", path);
@@ -129,7 +138,7 @@ static int add(struct sources *sources, const char *path, int depth, struct erro
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return add_directory(sources, path, depth, error);
-    return take(sources, load_file(path, error), path, error);
+    return take(sources, load_file(path, error), path, depth == 0, error);
 }
 
 static struct path without_final_slashes(const char *path)

@@ -1,4 +1,4 @@
-/* How one kind of result is shown as text. Its page is share/page/KIND.js. */
+/* How one kind of result is shown as text. */
 #pragma once
 
 #include "base/error.h"
