@@ -1,5 +1,6 @@
 #include "report/publication.h"
 
+#include "report/outline.h"
 #include "report/report.h"
 #include "report/summary.h"
 
@@ -122,7 +123,7 @@ static void merge(const struct publication *publication)
     if (rename(publication->parts.text, claimed.text) < 0)
         return;
     struct error error;
-    json_t *report = report_gather(claimed.text, &error);
+    json_t *report = report_gather(claimed.text, outline_load, &error);
     if (!report) {
         say("%s; the nodes' reports stay in %s", error.text, claimed.text);
         return;
@@ -147,11 +148,12 @@ static double ranks_handed_in(const struct publication *publication)
     return total;
 }
 
-static int hand_in(struct publication *publication, const json_t *part, struct error *error)
+static int hand_in(struct publication *publication, json_t *part, struct error *error)
 {
     struct path path = path_format("%s/node-%d+%.0f.json", publication->parts.text,
                                    publication->first_rank, json_measurement(part, "ranks_seen"));
     make_parent(path.text);
+    outline_add(part);
     int result = report_save(part, path.text, error);
     unlink(marker(publication).text);
     bool last =

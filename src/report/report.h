@@ -1,6 +1,7 @@
 /* A job's report. A node's part is a whole report that happens to hold one node. */
 #pragma once
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "control/outcome.h"
 #include "report/json.h"
@@ -9,14 +10,16 @@
 
 enum { MAX_REPORT_MIB = 512 };
 
-/* Any JSON file, and whether it is a job's report. */
+/* Any file, any JSON file, and whether that is a job's report. */
+int report_read_bytes(const char *path, struct bytes *bytes, struct error *error);
 json_t *report_read_json(const char *path, struct error *error);
 bool report_is_job(const json_t *document);
 
+typedef json_t *report_loader(const char *path, struct error *error);
 json_t *report_load(const char *path, struct error *error);
 
-/* Makes one report of the parts and snapshots in a directory; see publication.h. */
-json_t *report_gather(const char *directory, struct error *error);
+/* Makes one report of a directory's parts and snapshots, reading all but the first with `load`. */
+json_t *report_gather(const char *directory, report_loader *load, struct error *error);
 
 /* As it is saved; to be freed with free(). NULL without memory. */
 char *report_text(const json_t *report);

@@ -90,7 +90,7 @@ static int add_directory(struct sources *sources, const char *path, int depth, s
 {
     const struct path benchmark = path_format("%s/results.json", path);
     if (holds_parts(path))
-        return take(sources, report_gather(path, error), path, false, error);
+        return take(sources, report_gather(path, report_load, error), path, false, error);
     if (access(benchmark.text, F_OK) == 0 && access(path_format("%s/runs", path).text, F_OK) == 0)
         return add(sources, benchmark.text, depth, error);
     if (depth == MAX_DEPTH)
@@ -125,7 +125,8 @@ static json_t *load_file(const char *path, struct error *error)
     glob_t parts;
     file_list(name > path ? path_format("%.*s", (int)(name - path - 1), path).text : ".",
               path_format("%s.*.parts", name).text, &parts);
-    json_t *report = parts.gl_pathc == 1 ? report_gather(parts.gl_pathv[0], error) : NULL;
+    json_t *report =
+        parts.gl_pathc == 1 ? report_gather(parts.gl_pathv[0], report_load, error) : NULL;
     if (parts.gl_pathc > 1)
         error_set(error, "%zu unfinished jobs were to write %s; name one, such as %s",
                   parts.gl_pathc, path, parts.gl_pathv[0]);
