@@ -15,4 +15,8 @@ const char *const counter_names[COUNTER_COUNT] = {
     [COUNTER_L3_ACCESSES] = "l3_accesses",
     [COUNTER_L3_MISSES] = "l3_misses",
     [COUNTER_DRAM_BYTES] = "dram_bytes",
+    [COUNTER_L2_MISSES] = "l2_misses",
+    [COUNTER_VECTOR_128] = "vector_128",
+    [COUNTER_VECTOR_256] = "vector_256",
+    [COUNTER_VECTOR_512] = "vector_512",
 };

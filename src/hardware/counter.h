@@ -16,8 +16,16 @@ enum counter {
     COUNTER_L3_ACCESSES,
     COUNTER_L3_MISSES,
     COUNTER_DRAM_BYTES,
+    COUNTER_L2_MISSES,
+    COUNTER_VECTOR_128, /* floating-point operations on vectors of so many bits, each counted once
+                         */
+    COUNTER_VECTOR_256,
+    COUNTER_VECTOR_512,
     COUNTER_COUNT
 };
+
+/* Only energy models want the counters from here on, and their event sets run only on request. */
+enum { FIRST_EXTRA_COUNTER = COUNTER_L2_MISSES };
 
 /* As event files spell them: "instructions", "l3_misses" and so on. */
 extern const char *const counter_names[COUNTER_COUNT];

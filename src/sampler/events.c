@@ -28,6 +28,15 @@ void events_remove_empty_sets(struct events *events)
     events->set_count = kept;
 }
 
+void events_remove_extra_sets(struct events *events)
+{
+    for (struct event_set *set = events->sets; set < events->sets + events->set_count; set++)
+        for (int i = 0; i < set->term_count; i++)
+            if ((int)set->terms[i].counter >= FIRST_EXTRA_COUNTER)
+                set->term_count = 0;
+    events_remove_empty_sets(events);
+}
+
 void event_set_sum(const struct event_set *set, const double values[],
                    double counters[COUNTER_COUNT])
 {

@@ -41,6 +41,9 @@ void event_set_reject(struct event_set *set, int term);
 
 void events_remove_empty_sets(struct events *events);
 
+/* Removes each set that has an extra counter (see counter.h). */
+void events_remove_extra_sets(struct events *events);
+
 /* Sums one value for each term into counters. Those that the set lacks are left as they are. */
 void event_set_sum(const struct event_set *set, const double values[],
                    double counters[COUNTER_COUNT]);

@@ -99,6 +99,8 @@ static int open_counters(const struct sampler_start *start, const char *root, st
     if (likwid_load(&processor, error) < 0 || refuse_watchdog(error) < 0 ||
         events_load(&events, "likwid", &processor, sysroot, error) < 0)
         return -1;
+    if (!start->extra_sets)
+        events_remove_extra_sets(&events);
 
     for (int i = 0; i < topology->socket_count; i++) {
         for (int rank = 0; rank < start->rank_count; rank++)

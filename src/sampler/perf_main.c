@@ -72,8 +72,11 @@ static int open_counters(const struct sampler_start *start, const char *sysroot,
                          struct error *error)
 {
     job = start;
-    if (events_load(&events, "perf_event", &job->topology.processor, sysroot, error) < 0 ||
-        perf_try_events(&events, error) < 0)
+    if (events_load(&events, "perf_event", &job->topology.processor, sysroot, error) < 0)
+        return -1;
+    if (!start->extra_sets)
+        events_remove_extra_sets(&events);
+    if (perf_try_events(&events, error) < 0)
         return -1;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)

@@ -30,6 +30,7 @@ struct sampler_start {
     uint32_t protocol;
     enum counter_source source; /* what the user asked for */
     double interval_s;          /* how often reads will come */
+    bool extra_sets;            /* whether the sets with extra counters take turns too */
     struct topology topology;
     int32_t rank_count;
     struct sampled_rank ranks[MAX_NODE_RANKS];

@@ -1,6 +1,7 @@
 #include "sim/chip.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 /* Power = static + dynamic x clock^exponent. Static power grows with the memory traffic. */
 static const double idle_w = 62, core_bound_static_w = 79, memory_bound_static_w = 100;
@@ -43,6 +44,9 @@ static void count_events(const struct load *load, struct operating_point *point)
     rates[COUNTER_L3_MISSES] = rates[COUNTER_DRAM_BYTES] / 64 * 0.75;
     rates[COUNTER_L3_ACCESSES] = rates[COUNTER_L3_MISSES] + work * 0.002 + spin * 0.0002;
     rates[COUNTER_L1D_REFILLS] = rates[COUNTER_L3_ACCESSES] + work * 0.006;
+    rates[COUNTER_L2_MISSES] = rates[COUNTER_L3_ACCESSES];
+    /* Zen 2 does not count by vector width. */
+    rates[COUNTER_VECTOR_128] = rates[COUNTER_VECTOR_256] = rates[COUNTER_VECTOR_512] = NAN;
 }
 
 static double clock_under(double cap_w, double static_w, double demand_w)
@@ -78,10 +82,17 @@ struct operating_point chip_settle(int chip, const struct load *load, double cap
     return point;
 }
 
+static bool is_in_set(int counter, int event_set)
+{
+    if (counter >= FIRST_EXTRA_COUNTER || event_set == CHIP_EXTRA_SET)
+        return counter >= FIRST_EXTRA_COUNTER && event_set == CHIP_EXTRA_SET;
+    return counter > COUNTER_STORES || event_set == (counter > COUNTER_L1D_REFILLS);
+}
+
 void chip_measure(double rates[COUNTER_COUNT], int event_set, struct random *random)
 {
     for (int counter = 0; counter < COUNTER_COUNT; counter++) {
-        int home = counter <= COUNTER_L1D_REFILLS ? 0 : counter <= COUNTER_STORES ? 1 : event_set;
-        rates[counter] *= home == event_set ? 1 + counter_noise * random_normal(random) : NAN;
+        rates[counter] *=
+            is_in_set(counter, event_set) ? 1 + counter_noise * random_normal(random) : NAN;
     }
 }

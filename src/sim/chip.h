@@ -12,6 +12,9 @@
 
 enum { CHIP_COUNT = 2 };
 
+/* Event sets 0 and 1 are those of the thesis. */
+enum { CHIP_EXTRA_SET = 2 };
+
 struct workload {
     double clock_share; /* of its computing time, the part that stretches as the clock falls */
     double calm_share;  /* of its time, the part in which it draws well below the default cap */
@@ -36,5 +39,5 @@ struct operating_point chip_settle(int chip, const struct load *load, double cap
 /* How many times longer computing takes at that clock. */
 double chip_slowdown(const struct workload *workload, double clock);
 
-/* Adds what measuring does: noise, and NaN for the counters outside event set 0 or 1. */
+/* Adds what measuring does: noise, and NaN for the counters outside the event set. */
 void chip_measure(double rates[COUNTER_COUNT], int event_set, struct random *random);

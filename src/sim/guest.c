@@ -67,6 +67,7 @@ static bool welcome(struct guest *guest)
     if (!guest->ranks)
         return false;
     guest->rank_count = start.rank_count;
+    guest->event_set_count = CHIP_EXTRA_SET + start.extra_sets;
     for (int r = 0; r < start.rank_count; r++) {
         if (start.ranks[r].pid <= 1)
             return false;
@@ -96,7 +97,7 @@ static bool answer_read(struct guest *guest, const struct counts *counts, struct
                                      (counts->seconds - before->seconds);
         chip_measure(reading.rates[chip], guest->event_set, random);
     }
-    guest->event_set = !guest->event_set;
+    guest->event_set = (guest->event_set + 1) % guest->event_set_count;
     return companion_send(guest->connection, &reading, sizeof reading) == 0;
 }
 

@@ -18,7 +18,7 @@ struct guest {
     const struct board *board;
     struct board_reader *reader;
     struct counts counts_at_last_read;
-    int event_set;
+    int event_set, event_set_count;
 };
 
 /* Returns the listening socket. */

@@ -32,8 +32,9 @@ static void assert_rate(double rate, double expected)
 
 static void assert_zen2_rates(const double rates[COUNTER_COUNT], double times)
 {
-    for (int counter = 0; counter < COUNTER_COUNT; counter++)
+    for (int counter = 0; counter < FIRST_EXTRA_COUNTER; counter++)
         assert_rate(rates[counter], times * zen2_rates[counter]);
+    assert_true(isnan(rates[COUNTER_L2_MISSES]));
 }
 
 static struct sampler_reading mean_with(char *const environment[])

@@ -43,7 +43,7 @@ TEST(each_supported_processor_has_sets_for_both_sources)
         snprintf(processor.vendor, sizeof processor.vendor, "%s",
                  processor.family == 6 ? "GenuineIntel" : "AuthenticAMD");
         assert_int_equal(load("likwid", processor), 0);
-        for (int counter = 0; counter < COUNTER_COUNT; counter++)
+        for (int counter = 0; counter <= COUNTER_L2_MISSES; counter++)
             assert_true(sets_with(counter) ||
                         (processor.family == 6 && strstr(counter_names[counter], "icache")));
         for (int set = 0; set < events.set_count; set++)
@@ -53,6 +53,16 @@ TEST(each_supported_processor_has_sets_for_both_sources)
         assert_int_equal(sets_with(COUNTER_INSTRUCTIONS), events.set_count);
         assert_int_equal(sets_with(COUNTER_FLOPS), 1);
     }
+}
+
+TEST(without_the_extra_sets_zen_2_has_the_two_of_the_thesis)
+{
+    assert_int_equal(load("likwid", (struct processor){"", "AuthenticAMD", 23, 49}), 0);
+    assert_int_equal(events.set_count, 3);
+    events_remove_extra_sets(&events);
+    assert_int_equal(events.set_count, 2);
+    for (int counter = 0; counter < COUNTER_COUNT; counter++)
+        assert_int_equal(sets_with(counter) > 0, counter < FIRST_EXTRA_COUNTER);
 }
 
 TEST(an_unknown_processor_gets_generic_events)
@@ -142,6 +152,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(each_supported_processor_has_sets_for_both_sources),
+        IN_SCRATCH(without_the_extra_sets_zen_2_has_the_two_of_the_thesis),
         IN_SCRATCH(an_unknown_processor_gets_generic_events),
         IN_SCRATCH(a_bad_event_file_is_refused_by_line),
         cmocka_unit_test(any_sample_of_evenly_busy_cores_scales_to_their_number),
