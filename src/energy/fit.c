@@ -87,15 +87,16 @@ int fit_grid(struct grid *grid, const struct plan *plan, const struct moments *m
     return 0;
 }
 
-static struct plane plane_of(const struct moments *moments, const struct axis axes[2])
+/* One plane over all zones, trusted throughout the trained range. */
+static struct zones one_plane(const struct grid *grid, double constant, const double slopes[2])
 {
-    const struct regression fit = regression_fit(moments, axes, 2);
-    return (struct plane){fit.constant, {fit.slopes[0], fit.slopes[1]}};
-}
-
-static struct zones one_plane(const struct grid *grid, struct plane plane)
-{
-    struct zones zones = {*grid, .trend = plane};
+    struct zones zones = {.grid = *grid};
+    struct plane plane = {.constant = constant};
+    for (int a = 0; a < 2; a++) {
+        zones.trend[a] = plane.slopes[a] = slopes[a];
+        plane.low[a] = grid->edges[a][0];
+        plane.high[a] = grid->edges[a][GRID_SIDE];
+    }
     for (int zone = 0; zone < ZONE_COUNT; zone++)
         zones.planes[zone] = plane;
     return zones;
@@ -110,48 +111,77 @@ static struct zones fit_all_features(const struct moments *moments)
     struct grid grid = {.input_count = moments->width};
     for (int i = 0; i < moments->width; i++)
         grid.axes[0].weights[i] = regression.slopes[i];
-    return one_plane(&grid, (struct plane){regression.constant, {1, 0}});
+    return one_plane(&grid, regression.constant, (double[]){1, 0});
 }
 
-/* `moments` are over the two axes. */
-static void fit_zone(struct fit *fit, int zone, const struct moments *moments)
+/* A zone's training rows, as seen along the two axes. */
+struct cloud {
+    struct moments moments;
+    double low[2], high[2];
+};
+
+static void cloud_add(struct cloud *cloud, const double at[2], double target)
 {
-    const double mean = moments_mean(moments, 2);
-    struct plane *linear = &fit->models[FORM_LZ].planes[zone];
-    fit->models[FORM_MZ].planes[zone] = (struct plane){.constant = mean};
-    if (moments->count >= LEAST_ZONE_ROWS)
-        *linear = plane_of(moments, (struct axis[]){axis_of(0), axis_of(1)});
-    else
-        linear->constant = mean - linear->slopes[0] * moments_mean(moments, 0) -
-                           linear->slopes[1] * moments_mean(moments, 1);
+    for (int a = 0; a < 2; a++) {
+        if (cloud->moments.count == 0 || at[a] < cloud->low[a])
+            cloud->low[a] = at[a];
+        if (cloud->moments.count == 0 || at[a] > cloud->high[a])
+            cloud->high[a] = at[a];
+    }
+    cloud->moments.width = 2;
+    moments_add(&cloud->moments, (double[]){at[0], at[1], target});
+}
+
+static void fit_mean(struct plane *plane, const struct cloud *cloud)
+{
+    plane->constant = moments_mean(&cloud->moments, 2);
+    plane->slopes[0] = plane->slopes[1] = 0;
+}
+
+/* Rows that huddle in a corner of their zone can give steep slopes, which must not reach far. */
+static void fit_linear(struct plane *plane, const struct cloud *cloud)
+{
+    const struct moments *moments = &cloud->moments;
+    if (moments->count >= LEAST_ZONE_ROWS) {
+        const struct regression own =
+            regression_fit(moments, (struct axis[]){axis_of(0), axis_of(1)}, 2);
+        for (int a = 0; a < 2; a++) {
+            const double spread = cloud->high[a] - cloud->low[a];
+            plane->slopes[a] = own.slopes[a];
+            plane->low[a] = fmax(plane->low[a], cloud->low[a] - spread);
+            plane->high[a] = fmin(plane->high[a], cloud->high[a] + spread);
+        }
+    }
+    plane->constant = moments_mean(moments, 2);
+    for (int a = 0; a < 2; a++)
+        plane->constant -= plane->slopes[a] * moments_mean(moments, a);
 }
 
 int fit_models(struct fit *fit, const struct grid *grid, const struct moments *moments,
                const struct trace *trace, const bool *chosen, struct error *error)
 {
-    struct moments *by_zone = calloc(ZONE_COUNT, sizeof *by_zone);
-    if (!by_zone)
+    struct cloud *clouds = calloc(ZONE_COUNT, sizeof *clouds);
+    if (!clouds)
         return error_errno(error, "cannot fit the zones");
-    for (int zone = 0; zone < ZONE_COUNT; zone++)
-        by_zone[zone].width = 2;
     for (int row = 0; row < trace->rows; row++) {
         if (!chosen || chosen[row]) {
             const double *values = trace_row(trace, row);
             const struct place place = grid_locate(grid, values);
-            moments_add(&by_zone[place.zone],
-                        (double[]){place.at[0], place.at[1], values[trace->width]});
+            cloud_add(&clouds[place.zone], place.at, values[trace->width]);
         }
     }
 
+    const struct regression global = regression_fit(moments, grid->axes, 2);
     fit->models[FORM_MZ] = fit->models[FORM_GL] = fit->models[FORM_LZ] =
-        one_plane(grid, plane_of(moments, grid->axes));
+        one_plane(grid, global.constant, global.slopes);
     fit->models[FORM_LRG] = fit_all_features(moments);
     for (int zone = 0; zone < ZONE_COUNT; zone++) {
-        fit->training_rows[zone] = by_zone[zone].count;
-        if (by_zone[zone].count)
-            fit_zone(fit, zone, &by_zone[zone]);
+        if ((fit->training_rows[zone] = clouds[zone].moments.count)) {
+            fit_mean(&fit->models[FORM_MZ].planes[zone], &clouds[zone]);
+            fit_linear(&fit->models[FORM_LZ].planes[zone], &clouds[zone]);
+        }
     }
-    free(by_zone);
+    free(clouds);
     return 0;
 }
 

@@ -72,9 +72,10 @@ static json_t *formula(double constant, const double *slopes, int count)
 static json_t *coefficients(const struct zones *model, enum model_form form)
 {
     if (form == FORM_LRG)
-        return formula(model->trend.constant, model->grid.axes[0].weights, model->grid.input_count);
+        return formula(model->planes->constant, model->grid.axes[0].weights,
+                       model->grid.input_count);
     if (form == FORM_GL)
-        return formula(model->trend.constant, model->trend.slopes, 2);
+        return formula(model->planes->constant, model->planes->slopes, 2);
     json_t *array = json_array();
     for (const struct plane *plane = model->planes; plane < model->planes + ZONE_COUNT; plane++)
         json_array_append_new(array, formula(plane->constant, plane->slopes, 2));

@@ -3,8 +3,8 @@
 #include "base/common.h"
 #include "model/assemble.h"
 
-/* In a file the trend is the last of the planes. */
-enum { EDGE_COUNT = GRID_SIDE + 1, PLANE_COUNT = ZONE_COUNT + 1, PLANE_SIZE = 3 };
+/* In a file, a plane is its constant, then a slope, a low and a high for each axis. */
+enum { EDGE_COUNT = GRID_SIDE + 1, PLANE_SIZE = 7 };
 
 struct place grid_locate(const struct grid *grid, const double *inputs)
 {
@@ -24,9 +24,9 @@ double zones_predict(const struct zones *zones, const double *inputs)
     const struct plane *plane = &zones->planes[place.zone];
     double prediction = plane->constant;
     for (int a = 0; a < 2; a++) {
-        const double low = zones->grid.edges[a][0], high = zones->grid.edges[a][GRID_SIDE];
-        const double at = place.at[a], within = at < low ? low : at > high ? high : at;
-        prediction += plane->slopes[a] * within + zones->trend.slopes[a] * (at - within);
+        const double at = place.at[a], low = plane->low[a], high = plane->high[a];
+        const double within = at < low ? low : at > high ? high : at;
+        prediction += plane->slopes[a] * within + zones->trend[a] * (at - within);
     }
     return prediction;
 }
@@ -39,12 +39,14 @@ int zones_open(struct zones *zones, const struct tensors *tensors, int feature_c
     const float *weights = tensors_floats(tensors, "weights", feature_count, 2, error);
     const float *edges = weights ? tensors_floats(tensors, "edges", 2, EDGE_COUNT, error) : NULL;
     const float *planes =
-        edges ? tensors_floats(tensors, "planes", PLANE_COUNT, PLANE_SIZE, error) : NULL;
-    if (!planes)
+        edges ? tensors_floats(tensors, "planes", ZONE_COUNT, PLANE_SIZE, error) : NULL;
+    const float *trend = planes ? tensors_floats(tensors, "trend", 2, 0, error) : NULL;
+    if (!trend)
         return -1;
 
     zones->grid.input_count = feature_count;
     for (int a = 0; a < 2; a++) {
+        zones->trend[a] = trend[a];
         for (int i = 0; i < feature_count; i++)
             zones->grid.axes[a].weights[i] = weights[2 * i + a];
         for (int edge = 0; edge < EDGE_COUNT; edge++, edges++) {
@@ -53,9 +55,9 @@ int zones_open(struct zones *zones, const struct tensors *tensors, int feature_c
             zones->grid.edges[a][edge] = *edges;
         }
     }
-    for (int p = 0; p < PLANE_COUNT; p++, planes += PLANE_SIZE)
-        *(p < ZONE_COUNT ? &zones->planes[p] : &zones->trend) =
-            (struct plane){planes[0], {planes[1], planes[2]}};
+    for (int zone = 0; zone < ZONE_COUNT; zone++, planes += PLANE_SIZE)
+        zones->planes[zone] = (struct plane){
+            planes[0], {planes[1], planes[4]}, {planes[2], planes[5]}, {planes[3], planes[6]}};
     return 0;
 }
 
@@ -63,7 +65,7 @@ struct model *zones_to_model(const struct zones *zones, const struct model_info 
                              struct error *error)
 {
     const struct grid *grid = &zones->grid;
-    float weights[MAX_AXIS_INPUTS][2], edges[2][EDGE_COUNT], planes[PLANE_COUNT][PLANE_SIZE];
+    float weights[MAX_AXIS_INPUTS][2], edges[2][EDGE_COUNT], planes[ZONE_COUNT][PLANE_SIZE];
     const char *names[MAX_AXIS_INPUTS];
     int count = 0;
     for (int i = 0; i < grid->input_count; i++) {
@@ -75,17 +77,24 @@ struct model *zones_to_model(const struct zones *zones, const struct model_info 
     for (int a = 0; a < 2; a++)
         for (int edge = 0; edge < EDGE_COUNT; edge++)
             edges[a][edge] = (float)grid->edges[a][edge];
-    for (int p = 0; p < PLANE_COUNT; p++) {
-        const struct plane *plane = p < ZONE_COUNT ? &zones->planes[p] : &zones->trend;
-        for (int i = 0; i < PLANE_SIZE; i++)
-            planes[p][i] = (float)(i ? plane->slopes[i - 1] : plane->constant);
+    for (int zone = 0; zone < ZONE_COUNT; zone++) {
+        const struct plane *plane = &zones->planes[zone];
+        float *number = planes[zone];
+        *number++ = (float)plane->constant;
+        for (int a = 0; a < 2; a++) {
+            *number++ = (float)plane->slopes[a];
+            *number++ = (float)plane->low[a];
+            *number++ = (float)plane->high[a];
+        }
     }
+    const float trend[] = {(float)zones->trend[0], (float)zones->trend[1]};
 
     struct model_info used = *info;
     used.feature_count = count;
     used.feature_names = names;
     const struct tensor list[] = {{"weights", "F32", count, 2, weights},
                                   {"edges", "F32", 2, EDGE_COUNT, edges},
-                                  {"planes", "F32", PLANE_COUNT, PLANE_SIZE, planes}};
+                                  {"planes", "F32", ZONE_COUNT, PLANE_SIZE, planes},
+                                  {"trend", "F32", 2, 0, trend}};
     return model_assemble("zones", NULL, &used, list, COUNT_OF(list), error);
 }

@@ -22,12 +22,13 @@ struct grid {
 
 struct plane {
     double constant, slopes[2];
+    double low[2], high[2]; /* how far along each axis it is trusted */
 };
 
 struct zones {
     struct grid grid;
     struct plane planes[ZONE_COUNT];
-    struct plane trend; /* whose slopes carry a prediction on, beyond the trained range */
+    double trend[2]; /* the slopes that carry a prediction on from where its plane ends */
 };
 
 struct place {
