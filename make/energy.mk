@@ -3,3 +3,12 @@ BUILD_PACKAGES += liblapacke-dev
 TEST_PACKAGES += python3-numpy
 
 $(BUILD)/obj/src/energy/%.o: override CFLAGS += -O3 -fno-math-errno
+
+# The generator of traces. It must keep to the width of vector that it asks for.
+all: $(BUILD)/bench/apex
+
+$(BUILD)/obj/bench/apex/pattern.o: override CFLAGS += -fno-tree-vectorize
+
+$(BUILD)/bench/apex: $(call objects,$(wildcard bench/apex/*.c)) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
