@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OPTION_WORKLOAD = 256, OPTION_SEED, OPTION_TRUTH, OPTION_SWEEP };
+enum { OPTION_WORKLOAD = 256, OPTION_SEED, OPTION_NO_METER, OPTION_TRUTH, OPTION_SWEEP };
 
 struct request {
     struct sim_options options;
@@ -42,6 +42,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         return 0;
     case OPTION_SEED:
         request->options.seed = command_integer(state, "--seed", value, 0, LONG_MAX);
+        return 0;
+    case OPTION_NO_METER:
+        request->options.without_meter = true;
         return 0;
     case OPTION_TRUTH:
         request->truth_path = value;
@@ -128,6 +131,7 @@ static int run(int argc, char **argv)
          .doc = "Take the program for this published code, such as bt or sp, instead of judging "
                 "it by the memory that it touches"},
         {"seed", OPTION_SEED, "N", .doc = "Seed the noise (default: 1)"},
+        {"no-meter", OPTION_NO_METER, .doc = "Leave out the power sensors"},
         {"truth", OPTION_TRUTH, "FILE", .doc = "Write the job's true energy there, as JSON"},
         {"sweep", OPTION_SWEEP, "ROWS", .doc = "Run nothing; print simulated training data"},
         {0},

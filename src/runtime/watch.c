@@ -7,7 +7,21 @@
 
 static const double longest_counter_read_s = 0.05, node_meter_period_s = 0.9;
 
-int watch_open(struct watch *watch, const struct job *job, struct error *error)
+static void open_estimator(struct watch *watch)
+{
+    struct job *job = watch->job;
+    struct error error;
+    const struct path path = job_path(job, job->settings.power_model.text);
+    if (!(watch->estimator = estimator_create(path.text, &job->topology, &error))) {
+        job_warn(job, "energy is not estimated", error.text);
+        return;
+    }
+    watch->estimated = true;
+    watch->meter_name = "model";
+    watch->meter_failure = (struct error){""};
+}
+
+int watch_open(struct watch *watch, struct job *job, struct error *error)
 {
     watch->job = job;
     for (int s = 0; s < job->topology.socket_count; s++) {
@@ -18,6 +32,8 @@ int watch_open(struct watch *watch, const struct job *job, struct error *error)
         else
             watch->meter_name = watch->meters[s].backend->name;
     }
+    if (watch->meter_failure.text[0] && job->settings.power_model.text[0])
+        open_estimator(watch);
     watch->reader = board_reader_create(job->launch->board);
     return watch->reader ? 0 : error_errno(error, "cannot read the board");
 }
@@ -26,6 +42,7 @@ void watch_close(struct watch *watch)
 {
     if (watch->sampler)
         sampler_destroy(watch->sampler);
+    estimator_destroy(watch->estimator);
     board_reader_destroy(watch->reader);
 }
 
@@ -38,6 +55,7 @@ void watch_start_sampler(struct watch *watch)
     start->protocol = SAMPLER_PROTOCOL;
     start->source = job->settings.counters;
     start->interval_s = job->settings.interval_s;
+    start->extra_sets = watch->estimated && estimator_needs_extra_sets(watch->estimator);
     start->topology = job->topology;
     start->rank_count = job->launch->rank_count;
     for (int r = 0; r < start->rank_count; r++)
@@ -101,6 +119,9 @@ void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
         sample.power_w = meter_read(&watch->meters[s], clock_now());
         sample.cap_w = caps_w[s];
         sample_mean_add(&watch->interval[s], &sample, seconds);
+        /* The totals must keep up with the looks, so they get each estimate an interval late. */
+        if (watch->estimates_w[s] > 0)
+            sample.power_w = watch->estimates_w[s];
         sample_mean_add(&watch->totals[s], &sample, seconds);
     }
     /* A failed source gives way to the next one here. */
@@ -130,6 +151,30 @@ static double node_power(struct watch *watch, const struct observation *observat
     return watch->rest_of_node_w > 0 ? sockets_w + watch->rest_of_node_w : NAN;
 }
 
+static void estimate_power(struct watch *watch, int socket, struct sample *interval)
+{
+    struct sample seen = *interval;
+    /* No source counts on a socket that has no ranks, so it is taken to be idle. */
+    for (int c = 0; c < COUNTER_COUNT && !watch->job->placement.rank_counts[socket]; c++)
+        seen.counters[c] = 0;
+    struct error why_not = {""};
+    interval->power_w = estimator_watts(watch->estimator, socket, &seen, &why_not);
+    if (watch->sampler && sampler_await(watch->sampler, 0) == SAMPLER_FAILED &&
+        isnan(interval->power_w))
+        error_set(&why_not, "the power model has no counters to go by");
+    if (why_not.text[0])
+        job_warn(watch->job, "the estimate of energy has gaps", why_not.text);
+
+    /* The first estimate stands for the time in which the event sets had their first turns. */
+    if (watch->estimates_w[socket] == 0 && !isnan(interval->power_w)) {
+        struct sample start = sample_missing();
+        start.power_w = interval->power_w;
+        sample_mean_add(&watch->totals[socket], &start, watch->looked_at);
+    }
+    if (!isnan(interval->power_w) || why_not.text[0])
+        watch->estimates_w[socket] = interval->power_w;
+}
+
 void watch_end_interval(struct watch *watch, struct observation *observation)
 {
     const struct job *job = watch->job;
@@ -149,6 +194,8 @@ void watch_end_interval(struct watch *watch, struct observation *observation)
         sample_mean_add(&watch->interval[s], &whole, observation->duration_s);
         sample_mean_add(&watch->totals[s], &whole, observation->duration_s);
         observation->sockets[s] = sample_mean_get(&watch->interval[s]);
+        if (watch->estimator && !watch->meters[s].backend)
+            estimate_power(watch, s, &observation->sockets[s]);
         observation->call_age_s[s] = watch->call_age_s[s];
         observation->mark_age_s[s] = watch->mark_age_s[s];
         watch->interval[s] = (struct sample_mean){0};

@@ -4,17 +4,20 @@
 #include "board/reader.h"
 #include "control/policy.h"
 #include "hardware/meter.h"
+#include "model/estimator.h"
 #include "runtime/chore.h"
 #include "runtime/job.h"
 #include "sampler/client.h"
 
 struct watch {
-    const struct job *job;
+    struct job *job;
     struct board_reader *reader;
     struct meter meters[MAX_SOCKETS];
     const char *meter_name; /* NULL without one */
     bool estimated;         /* whether power comes from a model instead of a sensor */
     struct error meter_failure;
+    struct estimator *estimator;     /* for the sockets without a meter; or NULL */
+    double estimates_w[MAX_SOCKETS]; /* of the last interval; 0 before the first */
     struct sampler_start sampler_start;
     struct sampler *sampler;
 
@@ -33,7 +36,7 @@ struct watch {
 };
 
 /* `watch` must be zeroed, and closed even after a failure. */
-int watch_open(struct watch *watch, const struct job *job, struct error *error);
+int watch_open(struct watch *watch, struct job *job, struct error *error);
 void watch_close(struct watch *watch);
 
 /* Starts the sampler, or starts it anew for a changed placement. It does not wait. */

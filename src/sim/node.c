@@ -170,7 +170,7 @@ struct sim_node *sim_node_create(const struct sim_options *options, struct error
     node->options = *options;
     node->random = (struct random){options->seed};
     node->listener = -1;
-    if (sysroot_create(&node->sysroot, error) < 0 ||
+    if (sysroot_create(&node->sysroot, !options->without_meter, error) < 0 ||
         (node->listener = guest_listen(node->sysroot.path.text, error)) < 0) {
         sim_node_destroy(node);
         return NULL;

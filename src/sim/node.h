@@ -9,6 +9,7 @@
 struct sim_options {
     const struct workload *workload; /* NULL: guess each rank's, as it runs */
     uint64_t seed;
+    bool without_meter;
 };
 
 struct sim_node;

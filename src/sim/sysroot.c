@@ -35,11 +35,17 @@ static int put_open(const struct sysroot *sysroot, const char *name, int *file, 
     return *file < 0 ? error_errno(error, "cannot open %s", name) : 0;
 }
 
-static int put_chip(struct sysroot *sysroot, int chip, struct error *error)
+static int put_cap(const struct sysroot *sysroot, int chip, struct error *error)
 {
     const struct path cap = path_format("%.0f\n", 1000 * CHIP_DEFAULT_CAP_W);
-    if (put(sysroot, path_format(HSMP "%d/power_limit", chip).text, cap.text, error) < 0 ||
-        put(sysroot, path_format(HSMP "%d/power_limit_max", chip).text, cap.text, error) < 0 ||
+    if (put(sysroot, path_format(HSMP "%d/power_limit", chip).text, cap.text, error) < 0)
+        return -1;
+    return put(sysroot, path_format(HSMP "%d/power_limit_max", chip).text, cap.text, error);
+}
+
+static int put_meters(struct sysroot *sysroot, int chip, struct error *error)
+{
+    if (put(sysroot, HWMON "/name", "amd_energy\n", error) < 0 ||
         put(sysroot, path_format(HWMON "/energy%d_label", chip + 1).text,
             path_format("Esocket%d\n", chip).text, error) < 0 ||
         put_open(sysroot, path_format(HSMP "%d/power", chip).text, &sysroot->power_files[chip],
@@ -109,7 +115,7 @@ static int put_topology(const struct sysroot *sysroot, struct error *error)
     return result < 0 ? error_errno(error, "hwloc cannot describe the simulated node") : 0;
 }
 
-int sysroot_create(struct sysroot *sysroot, struct error *error)
+int sysroot_create(struct sysroot *sysroot, bool metered, struct error *error)
 {
     const char *temporary = getenv("TMPDIR");
     *sysroot = (struct sysroot){.power_files = {-1, -1}, .energy_files = {-1, -1}};
@@ -119,10 +125,9 @@ int sysroot_create(struct sysroot *sysroot, struct error *error)
         return error_errno(error, "cannot create %s", path.text);
     sysroot->path = path;
     for (int chip = 0; chip < CHIP_COUNT; chip++)
-        if (put_chip(sysroot, chip, error) < 0)
+        if (put_cap(sysroot, chip, error) < 0 || (metered && put_meters(sysroot, chip, error) < 0))
             return -1;
-    if (put(sysroot, HWMON "/name", "amd_energy\n", error) < 0 ||
-        put(sysroot, SIMULATION_MARK, CHIP_NAME "\n", error) < 0)
+    if (put(sysroot, SIMULATION_MARK, CHIP_NAME "\n", error) < 0)
         return -1;
     return put_topology(sysroot, error);
 }
@@ -150,7 +155,7 @@ static void show(int file, double number)
 {
     char text[32];
     int length = snprintf(text, sizeof text, "%-15.0f\n", number);
-    if (pwrite(file, text, length, 0) < 0)
+    if (file >= 0 && pwrite(file, text, length, 0) < 0)
         return; /* The job sees a meter that stands still, and reports a gap. */
 }
 

@@ -5,13 +5,15 @@
 #include "base/file.h"
 #include "sim/chip.h"
 
+#include <stdbool.h>
+
 struct sysroot {
     struct path path;
     int power_files[CHIP_COUNT], energy_files[CHIP_COUNT];
 };
 
 /* Lays it out in a new temporary directory. It must be destroyed even after a failure. */
-int sysroot_create(struct sysroot *sysroot, struct error *error);
+int sysroot_create(struct sysroot *sysroot, bool metered, struct error *error);
 void sysroot_destroy(struct sysroot *sysroot);
 
 /* The cap last written, clipped as firmware would; `otherwise_w` if the file is being rewritten. */
