@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { RANKS = 128, SOCKETS = 2, STRETCHES = 700, PHASES = 8 };
+enum { RANKS = 128, SOCKETS = 2, STRETCHES = 112, PHASES = 8 };
 
 static const char *const reasons[] = {
     "reference window",        "the deepest cap within the budget",
@@ -23,7 +23,7 @@ static struct job job = {.launch = &launch,
                          .topology = {.socket_count = SOCKETS, .simulated = true}};
 static struct watch watch = {.job = &job, .meter_name = "made up"};
 static struct governor governor;
-static struct cap_change changes[SOCKETS][MAX_CAP_CHANGES];
+static struct timeline timelines[SOCKETS];
 
 static struct history *make_up_socket(int s, double bias_w, struct random *random)
 {
@@ -31,30 +31,28 @@ static struct history *make_up_socket(int s, double bias_w, struct random *rando
     if (!history)
         abort();
     const double stretch_s = watch.looked_at / STRETCHES;
+    timelines[s] = (struct timeline){0};
     watch.totals[s] = (struct sample_mean){0};
+    struct sample sample = {.calls_per_s = random_between(random, 1e3, 1e4)};
+    for (int c = 0; c < COUNTER_COUNT; c++)
+        sample.counters[c] = random_between(random, 1e8, 1e11);
     for (int i = 0; i < STRETCHES; i++) {
         const int phase = i * PHASES / STRETCHES, reason = i % 7 ? 1 + phase % 5 : 0;
-        struct sample sample = sample_missing();
         sample.cap_w = reason ? 115 + phase * 37 % 70 : 200;
         sample.power_w = fmin(sample.cap_w, 165 + bias_w) - random_between(random, 0, 5);
         sample.mpi_share = random_between(random, 0.1, 0.3);
-        sample.calls_per_s = random_between(random, 1e3, 1e4);
-        for (int c = 0; c < COUNTER_COUNT; c++)
-            sample.counters[c] = random_between(random, 1e8, 1e11);
         sample_mean_add(&watch.totals[s], &sample, stretch_s);
         const struct stretch stretch = {sample.power_w, sample.cap_w, sample.mpi_share,
                                         reasons[reason], phase + 1};
-        history_add(history, &stretch, (i + 1) * stretch_s);
-        changes[s][i * MAX_CAP_CHANGES / STRETCHES] =
-            (struct cap_change){i * stretch_s, sample.cap_w, stretch.reason};
+        history_add(history, &stretch, watch.looked_at * (i + 1) / STRETCHES);
+        timeline_add(&timelines[s],
+                     (struct cap_change){i * stretch_s, sample.cap_w, stretch.reason});
     }
     governor.throttles[s] = (struct throttle){.leased = true,
                                               .ever_lowered = true,
                                               .found_w = 200,
                                               .reason = {"the deepest cap within the budget"},
-                                              .changes = changes[s],
-                                              .listed = MAX_CAP_CHANGES,
-                                              .change_count = STRETCHES};
+                                              .timeline = &timelines[s]};
     job.topology.sockets[s].package = s;
     job.placement.rank_counts[s] = RANKS / SOCKETS;
     return history;

@@ -1,6 +1,7 @@
 // The node of a job that the reader has chosen.
 
-const phaseColour = phase => phase > 0 ? hue(phase + 2) : 'transparent';
+const phaseColour = phase =>
+    phase > 0 ? `color-mix(in srgb, ${hue(phase)} 40%, var(--card))` : 'transparent';
 
 // Runs of equal values, as [value, first index, index past the last].
 function runsOf(values) {
@@ -29,9 +30,16 @@ function socketPlot(node, socket, ceiling, colourOf) {
     const strips = [['why', history.reason, index => colourOf(socket.reasons[index]?.reason)]];
     if (history.phase) strips.push(['phase', history.phase, phaseColour]);
     const strip = ({x, left}, [name, values, colour], top) => {
-        const piece = ([value, from, to]) =>
-            box(x(time(from)), top, x(time(to)), top + 10, colour(value));
-        return svg('g', {'shape-rendering': 'crispEdges'}, caption(left - 8, top + 9, name, 'end'),
+        const piece = ([value, from, to]) => {
+            const start = x(time(from)), end = x(time(to));
+            const numbered = name === 'phase' && value > 0 && end - start > 14;
+            return [
+                box(start, top, end, top + 12, colour(value)),
+                numbered &&
+                    caption((start + end) / 2, top + 10, fixed(value), 'middle', {class: 'strong'})
+            ];
+        };
+        return svg('g', {'shape-rendering': 'crispEdges'}, caption(left - 8, top + 10, name, 'end'),
                    runsOf(values).map(piece));
     };
     const marks =
@@ -39,13 +47,13 @@ function socketPlot(node, socket, ceiling, colourOf) {
                   isKnown(found) &&
                       rule(frame.left, frame.y(found), frame.right, frame.y(found), 'dashed'),
                   line(frame, stairs(history.cap_w), 'var(--time)'),
-                  strips.map((each, i) => strip(frame, each, frame.bottom + 8 + 14 * i)),
+                  strips.map((each, i) => strip(frame, each, frame.bottom + 8 + 16 * i)),
     ];
     return plot({
         across: timeAxis(node.elapsed_s),
         up: axis('W', [0, ceiling], {count: 4, exact: true}),
-        height: 200 + 14 * strips.length,
-        gap: 6 + 14 * strips.length,
+        height: 200 + 16 * strips.length,
+        gap: 6 + 16 * strips.length,
         marks,
         tip: seconds => describeStep(socket, seconds),
     });

@@ -91,15 +91,14 @@ const textColumn = (title, cell) => ({title, cell, style: {}});
 const numberColumn = (title, cell) => ({title, cell, style: {class: 'number'}});
 
 function table(rows, columns) {
-    const mostRows = 500;
+    const mostRows = 1000;
     const line = row =>
         html('tr', {}, columns.map(({cell, style}) => html('td', style, cell(row))));
     const titles = columns.map(({title, style}) => html('th', style, title));
-    return html(
-        'div', {class: 'scroll'},
-        html('table', {}, html('thead', {}, html('tr', {}, titles)),
-             html('tbody', {}, rows.slice(0, mostRows).map(line))),
-        rows.length > mostRows && soft(`and ${fixed(rows.length - mostRows)} more, in the CSV`));
+    return html('div', {class: 'scroll'},
+                html('table', {}, html('thead', {}, html('tr', {}, titles)),
+                     html('tbody', {}, rows.slice(0, mostRows).map(line))),
+                rows.length > mostRows && soft(`and ${fixed(rows.length - mostRows)} more`));
 }
 
 const folded = (title, content) => html('details', {}, html('summary', {}, title), content);

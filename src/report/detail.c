@@ -2,23 +2,30 @@
 
 #include "base/common.h"
 #include "report/history.h"
+#include "report/timeline.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* The nodes share these entries of each list, down to a least share. */
-static const double job_entries = 65536, least_entries = 24;
+static const double job_entries = 131072, least_entries = 48;
 
 struct detail detail_for(double node_count, int first_rank)
 {
     const double entries = fmax(least_entries, job_entries / (first_rank == 0 ? 1 : node_count));
-    return (struct detail){(int)fmin(entries, MAX_HISTORY_STEPS), (int)fmin(entries / 8, 256),
+    return (struct detail){(int)fmin(entries, MAX_HISTORY_STEPS),
+                           (int)fmin(entries / 8, MAX_CAP_CHANGES),
                            (int)fmin(entries, MAX_NODE_RANKS)};
 }
 
 int detail_pick(int i, int kept, int count)
 {
     return kept > 1 ? i * (count - 1) / (kept - 1) : count - 1;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return ((const struct rank_time *)a)->rank - ((const struct rank_time *)b)->rank;
 }
 
 static int by_share(const void *a, const void *b)
@@ -29,8 +36,7 @@ static int by_share(const void *a, const void *b)
 
 json_t *detail_of_ranks(struct rank_time *ranks, int count, int most)
 {
-    if (count > most)
-        qsort(ranks, count, sizeof *ranks, by_share);
+    qsort(ranks, count, sizeof *ranks, count > most ? by_share : by_rank);
     const int kept = count > most ? most : count;
     json_t *numbers = json_array(), *percents = json_array();
     for (int i = 0; i < kept; i++) {

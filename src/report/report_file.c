@@ -26,7 +26,7 @@ json_t *report_read_json(const char *path, struct error *error)
     json_t *document = json_loadb(bytes.data, bytes.size, 0, &syntax);
     free(bytes.data);
     if (!document)
-        error_set(error, "%s:%d: %s", path, syntax.line, syntax.text);
+        error_set(error, "%s: line %d: %s", path, syntax.line, syntax.text);
     return document;
 }
 

@@ -44,25 +44,12 @@ static json_t *describe_features(const struct sample *mean)
     return object;
 }
 
-static json_t *describe_timeline(const struct throttle *throttle, int most)
-{
-    json_t *timeline = json_array();
-    const int kept = throttle->listed < most ? throttle->listed : most;
-    for (int i = 0; i < kept; i++) {
-        const struct cap_change *change =
-            &throttle->changes[detail_pick(i, kept, throttle->listed)];
-        json_array_append_new(
-            timeline, json_pack("{so so ss}", "t_s", json_measured(change->elapsed_s), "cap_w",
-                                json_measured(change->cap_w), "reason", change->reason));
-    }
-    return timeline;
-}
-
 static json_t *describe_socket(const struct job *job, const struct watch *watch,
                                const struct governor *governor, const struct history *history,
                                int s)
 {
     const struct throttle *throttle = &governor->throttles[s];
+    const struct timeline *timeline = throttle->timeline;
     const struct tenancy *tenancy = &governor->tenancy;
     const struct sample mean = sample_mean_get(&watch->totals[s]);
     const bool shared = (tenancy->shared | tenancy->visited) >> s & 1;
@@ -83,8 +70,9 @@ static json_t *describe_socket(const struct job *job, const struct watch *watch,
     put(socket, "mean_power_w", json_measured(mean.power_w));
     put(socket, "energy_j", json_measured(socket_energy(watch, s)));
     put(socket, "features", describe_features(&mean));
-    put(socket, "cap_changes", json_integer(throttle->change_count));
-    put(socket, "timeline", describe_timeline(throttle, detail(job).cap_changes));
+    put(socket, "cap_changes", json_integer(timeline ? timeline->count : 0));
+    put(socket, "timeline",
+        timeline ? timeline_describe(timeline, detail(job).cap_changes) : json_array());
     if (history)
         history_describe(history, detail(job).steps, socket);
     return socket;

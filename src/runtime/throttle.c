@@ -29,7 +29,7 @@ int throttle_open(struct throttle *throttle, const struct job *job, int socket)
 
 void throttle_close(struct throttle *throttle)
 {
-    free(throttle->changes);
+    free(throttle->timeline);
 }
 
 int throttle_lease(struct throttle *throttle, struct keeper *keeper)
@@ -44,21 +44,11 @@ int throttle_lease(struct throttle *throttle, struct keeper *keeper)
 
 static void note_change(struct throttle *throttle, const char *reason)
 {
-    if (!throttle->changes)
-        throttle->changes = calloc(MAX_CAP_CHANGES, sizeof *throttle->changes);
-    if (!throttle->changes)
-        return;
-    if (throttle->change_count >> throttle->thinnings == MAX_CAP_CHANGES - 1) {
-        for (int i = 0; i < MAX_CAP_CHANGES / 2; i++)
-            throttle->changes[i] = throttle->changes[2 * i];
-        throttle->thinnings++;
-    }
-    /* A change that is not to be kept waits in the place of the next that is. */
-    const long stride = 1L << throttle->thinnings;
-    const int place = (int)((throttle->change_count++ + stride - 1) / stride);
-    throttle->changes[place] =
-        (struct cap_change){job_elapsed(throttle->job), throttle->cap_w, reason};
-    throttle->listed = place + 1;
+    if (!throttle->timeline)
+        throttle->timeline = calloc(1, sizeof *throttle->timeline);
+    if (throttle->timeline)
+        timeline_add(throttle->timeline,
+                     (struct cap_change){job_elapsed(throttle->job), throttle->cap_w, reason});
 }
 
 int throttle_set(struct throttle *throttle, struct keeper *keeper, struct choice choice,

@@ -3,15 +3,8 @@
 
 #include "control/policy.h"
 #include "keeper/client.h"
+#include "report/timeline.h"
 #include "runtime/job.h"
-
-enum { MAX_CAP_CHANGES = 256 };
-
-struct cap_change {
-    double elapsed_s;
-    double cap_w;
-    const char *reason;
-};
 
 struct throttle {
     const struct job *job;
@@ -21,13 +14,9 @@ struct throttle {
     bool ever_lowered;
     double found_w, cap_w; /* NaN if unknown */
     double asked_w;
-    double defied_s;     /* for how long the power has ignored the cap */
-    struct error reason; /* for the cap in force, or for leaving it alone */
-
-    /* Every change, or every 2nd, 4th, ... once they are too many, and always the latest. */
-    struct cap_change *changes;
-    int listed, thinnings;
-    long change_count;
+    double defied_s;           /* for how long the power has ignored the cap */
+    struct error reason;       /* for the cap in force, or for leaving it alone */
+    struct timeline *timeline; /* NULL until the first change */
 };
 
 /* Finds the socket's cap and reads it. On failure, `reason` says why. */
