@@ -9,7 +9,9 @@
 #include <string.h>
 
 enum { STREAM_LENGTH = 6 << 20, COMPUTE_ROUNDS = 2000000 };
+enum { HALO_WIDTH = 1 << 14, HALO_ROWS = 16, HALO_SWEEPS = 20, STEPS_IN_A_PHASE = 250 };
 
+static int rank, ranks;
 static double *stream_a, *stream_b;
 
 /* Each step returns 1 if its arithmetic came out right. */
@@ -29,21 +31,59 @@ static double memory_step(void)
     return stream_a[STREAM_LENGTH - 1] - before - 1;
 }
 
-static double compute_step(void)
+static double converge(int rounds)
 {
     volatile double start = 0;
     double value = start;
-    for (int i = 0; i < COMPUTE_ROUNDS; i++)
+    for (int i = 0; i < rounds; i++)
         value = 0.5 * value + 0.5;
     return value;
+}
+
+static double compute_step(void)
+{
+    return converge(COMPUTE_ROUNDS);
+}
+
+/* The lower half of the ranks has twice the work, so the others wait half of the time. */
+static double imbalanced_step(void)
+{
+    return converge(2 * rank < ranks ? COMPUTE_ROUNDS : COMPUTE_ROUNDS / 2);
+}
+
+/* Memory-bound and compute-bound by turns. */
+static double phased_step(void)
+{
+    static long step;
+    return step++ / STEPS_IN_A_PHASE % 2 ? compute_step() : memory_step();
+}
+
+/* A stencil on a ring of slabs. Each sweep adds one to every cell, if the halos have arrived. */
+static double halo_step(void)
+{
+    static double grids[2][HALO_ROWS + 2][HALO_WIDTH];
+    static long sweeps;
+    const int above = (rank + ranks - 1) % ranks, below = (rank + 1) % ranks;
+    for (int i = 0; i < HALO_SWEEPS; i++, sweeps++) {
+        double(*old)[HALO_WIDTH] = grids[sweeps % 2], (*next)[HALO_WIDTH] = grids[1 - sweeps % 2];
+        MPI_Sendrecv(old[1], HALO_WIDTH, MPI_DOUBLE, above, 0, old[HALO_ROWS + 1], HALO_WIDTH,
+                     MPI_DOUBLE, below, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(old[HALO_ROWS], HALO_WIDTH, MPI_DOUBLE, below, 1, old[0], HALO_WIDTH,
+                     MPI_DOUBLE, above, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        for (int row = 1; row <= HALO_ROWS; row++)
+            for (int column = 0; column < HALO_WIDTH; column++)
+                next[row][column] = (old[row - 1][column] + old[row + 1][column]) / 2 + 1;
+    }
+    return grids[sweeps % 2][1][0] == sweeps && grids[sweeps % 2][HALO_ROWS][0] == sweeps;
 }
 
 static const struct kernel {
     const char *name;
     double (*step)(void);
-} kernels[] = {{"memory", memory_step}, {"compute", compute_step}, {0}};
+} kernels[] = {{"memory", memory_step},         {"compute", compute_step}, {"halo", halo_step},
+               {"imbalanced", imbalanced_step}, {"phased", phased_step},   {0}};
 
-static bool run_phase(const char *phase, int rank, int ranks)
+static bool run_phase(const char *phase)
 {
     char name[16];
     long steps;
@@ -71,13 +111,12 @@ static bool run_phase(const char *phase, int rank, int ranks)
 
 int main(int argc, char **argv)
 {
-    int rank, ranks;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     bool right = true;
     for (int i = 1; i < argc && right; i++)
-        right = run_phase(argv[i], rank, ranks);
+        right = run_phase(argv[i]);
     if (rank == 0)
         printf("verification: %s\n", right ? "passed" : "FAILED");
     MPI_Finalize();

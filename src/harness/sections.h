@@ -1,0 +1,17 @@
+/* An INI file as people type it, with the place of every line kept for messages. */
+#pragma once
+
+#include "base/error.h"
+#include "report/json.h"
+
+/*
+ * Returns [{kind, name, place, entries: [{key, value, place}]}] for "[kind name]" and "key =
+ * value". Kinds and keys are in lower case. A line that ends in a backslash goes on in the next.
+ */
+json_t *sections_read(const char *path, struct error *error);
+
+/* Puts the place of a section or an entry before the message. Returns -1. */
+int sections_blame(const json_t *line, struct error *error);
+
+/* Refuses a word that is none of `known`, which ends in NULL, and suggests the right one. */
+int sections_check_word(const char *word, const char *const known[], struct error *error);
