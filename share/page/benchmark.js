@@ -28,40 +28,47 @@ function nameSpacer() {
     };
 }
 
+// Covers the estimates, and their intervals as far as that leaves the points apart.
+function estimatesAxis(title, estimates, landmarks, count) {
+    const centres = [0, ...landmarks, ...estimates.map(estimate => estimate.percent)];
+    const margin = Math.max(5, 0.25 * (greatest(centres) - least(centres)));
+    const reach = [least(centres) - margin, greatest(centres) + margin];
+    const ends = estimates.flatMap(({low, high}) => [low, high]).filter(isKnown);
+    return axis(title, [...centres, ...ends.map(end => clamp(end, reach))], {count});
+}
+
 function tradeOffPlot(results, variants, colourOf) {
     const points = results.filter(result => result.saving && result.slowdown);
     const budgets = [...new Set(variants.map(variant => variant.budget_percent).filter(isKnown))];
-    const reach =
-        key => [0,
-                ...points.flatMap(point => [point[key].percent, point[key].low, point[key].high])];
-    const cross = (frame, {saving, slowdown, variant}) => isKnown(saving.low) && [
-        [[slowdown.low, saving.percent], [slowdown.high, saving.percent]],
-        [[slowdown.percent, saving.low], [slowdown.percent, saving.high]],
-    ].map(ends => line(frame, ends, colourOf(variant), {opacity: 0.4}));
-    const tip = ({application, variant, saving, slowdown}) => `${application}, ${variant}\n` +
-        `saving ${percent(saving.percent)}, slowdown ${percent(slowdown.percent)}`;
-    return plot({
-        across: axis('slowdown, %', [...reach('slowdown'), ...budgets], {count: 8}),
-        up: axis('saving of the sockets\' energy, %', reach('saving')),
-        height: 400,
-        marks: frame => {
-            const name = nameSpacer();
+    const across = estimatesAxis('slowdown, %', points.map(point => point.slowdown), budgets, 8);
+    const up = estimatesAxis('saving of the sockets\' energy, %', points.map(point => point.saving),
+                             [], 5);
+    const ends =
+        ({low, high}, along) => [low, high].filter(isKnown).map(end => clamp(end, along.ends));
+    const cross = (frame, {saving, slowdown, variant}) => {
+        const level = ends(slowdown, across).map(x => [x, saving.percent]);
+        const upright = ends(saving, up).map(y => [slowdown.percent, y]);
+        return [level, upright].map(bar => line(frame, bar, colourOf(variant), {opacity: 0.35}));
+    };
+    const budgetLine = ({x, top, bottom},
+                        budget) => [rule(x(budget), top, x(budget), bottom, 'dashed'),
+                                    caption(x(budget) - 5, bottom - 6, `budget ${budget}%`, 'end'),
+    ];
+    const marks = frame => {
+        const name = nameSpacer();
+        const point = ({application, variant, saving: {percent: y}, slowdown: {percent: x}}) => {
+            const tip = `${application}, ${variant}\nsaving ${percent(y)}, slowdown ${percent(x)}`;
             return [
-                rule(frame.x(0), frame.top, frame.x(0), frame.bottom),
-                budgets.map(budget => [rule(frame.x(budget), frame.top, frame.x(budget),
-                                            frame.bottom, 'dashed'),
-                                       caption(frame.x(budget), frame.bottom - 6,
-                                               `budget ${budget}%`, 'end', {dx: -5})]),
-                points.map(point => cross(frame, point)),
-                points.map(
-                    point => [dot(frame, point.slowdown.percent, point.saving.percent,
-                                  colourOf(point.variant), {r: 5.5, tip: tip(point)}),
-                              name(frame.x(point.slowdown.percent), frame.y(point.saving.percent),
-                                   shorten(point.application, 20), frame.right),
-            ]),
+                dot(frame, x, y, colourOf(variant), {r: 5.5, tip}),
+                name(frame.x(x), frame.y(y), shorten(application, 20), frame.right)
             ];
-        },
-    });
+        };
+        return [
+            budgets.map(budget => budgetLine(frame, budget)),
+            points.map(each => cross(frame, each)), points.map(point)
+        ];
+    };
+    return plot({across, up, height: 400, marks});
 }
 
 function overlaidPower(application, colourOf) {
@@ -130,7 +137,8 @@ function showBenchmark(benchmark) {
     return [
         heading('benchmark', benchmark.suite, facts, benchmark.verdict),
         variantTiles(variants, colourOf),
-        card('Saving against slowdown', 'Up and to the left is better. The bars are 95% intervals.',
+        card('Saving against slowdown',
+             'Up and to the left is better. The bars are 95% intervals, cut off at the edge.',
              tradeOffPlot(results, variants, colourOf),
              key(variants.filter(variant => !variant.baseline))),
         graphs.length > 0 &&

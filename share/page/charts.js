@@ -159,14 +159,14 @@ function rowPlot(names, across, marks, tip) {
         up: namedAxis(names),
         height: 44 + 26 * names.length,
         marks: frame => names.map((_, i) => marks(frame, i, frame.y(i))),
-        tip: (_, y) => tip(Math.max(0, Math.min(names.length - 1, Math.round(y)))),
+        tip: (_, y) => tip(clamp(Math.round(y), [0, names.length - 1])),
     });
 }
 
 // The colour for a fraction, from pale to deep, as [red, green, blue].
 function heat(fraction) {
     const stops = [[240, 247, 214], [160, 216, 176], [56, 168, 178], [36, 100, 168], [24, 36, 100]];
-    const place = Math.max(0, Math.min(0.9999, fraction || 0)) * (stops.length - 1);
+    const place = clamp(fraction || 0, [0, 0.9999]) * (stops.length - 1);
     const [from, to] = stops.slice(Math.floor(place));
     return from.map((part, i) => Math.round(part + (to[i] - part) * (place % 1)));
 }

@@ -125,7 +125,7 @@ function powerImage(job, columns) {
 function nodesCard(job, choose) {
     const count = job.nodes.length, many = count > 256;
     const {address, low, high} = powerImage(job, many ? 64 : 256);
-    const index = y => Math.max(0, Math.min(count - 1, Math.round(y)));
+    const index = y => clamp(Math.round(y), [0, count - 1]);
     const hosts = namedAxis(job.nodes.map(node => node.host ?? ''));
     hosts.ticks = hosts.ticks.filter((_, i) => i % Math.ceil(count / 12) === 0);
     const marks = ({left, right, top, bottom}) => svg('image', {

@@ -4,6 +4,7 @@ const isKnown = Number.isFinite;
 const sum = numbers => numbers.reduce((total, number) => total + (number ?? 0), 0);
 const greatest = numbers => numbers.filter(isKnown).reduce((a, b) => Math.max(a, b), -Infinity);
 const least = numbers => numbers.filter(isKnown).reduce((a, b) => Math.min(a, b), Infinity);
+const clamp = (number, [low, high]) => Math.max(low, Math.min(high, number));
 
 const digitFormats = [0, 1, 2, 3, 4].map(decimals => new Intl.NumberFormat('en', {
     minimumFractionDigits: decimals,
@@ -46,6 +47,9 @@ const duration = seconds => measure(seconds, timeUnits);
 const energy = joules => measure(joules, energyUnits);
 const power = amount => measure(amount, powerUnits);
 
+// Two or three noisy runs can give an interval with ends in the millions.
 function span(estimate) {
-    return isKnown(estimate?.low) ? `${fixed(estimate.low, 1)} to ${fixed(estimate.high, 1)}` : '';
+    const end = value =>
+        Math.abs(value) < 1000 ? fixed(value, 1) : `beyond ${fixed(999 * Math.sign(value))}`;
+    return isKnown(estimate?.low) ? `${end(estimate.low)} to ${end(estimate.high)}` : '';
 }

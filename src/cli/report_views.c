@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "energy/terminal.h"
+#include "harness/presentation.h"
 #include "learn/evaluation.h"
 #include "report/summary.h"
 
@@ -107,13 +108,15 @@ static const struct view_table cluster_tables[] = {
 
 const struct view *report_view_of(const json_t *result)
 {
+    static const struct view benchmark = {"benchmark", results_print,
+                                          .write_csv = results_write_csv};
     static const struct view forest = {"forest", evaluation_print, .tables = evaluation_tables};
     static const struct view network = {"mlp", evaluation_print, .tables = evaluation_tables};
     static const struct view energy = {"energy", introduce_energy, .tables = energy_tables};
     static const struct view tuning = {"tuning", introduce_file, .tables = tuning_tables};
     static const struct view clusters = {"clusters", introduce_file, .tables = cluster_tables};
-    static const struct view *const views[] = {&job_view, &site_view, &forest,  &network,
-                                               &energy,   &tuning,    &clusters};
+    static const struct view *const views[] = {&job_view, &site_view, &benchmark, &forest,
+                                               &network,  &energy,    &tuning,    &clusters};
     for (int i = 0; i < COUNT_OF(views); i++)
         if (strcmp(views[i]->kind, json_text_at(result, "kind")) == 0)
             return views[i];

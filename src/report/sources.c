@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 8, BENCHMARK_STEPS = 150 };
+enum { MAX_DEPTH = 8, BENCHMARK_STEPS = 80 };
 
 struct sources {
     json_t *others;

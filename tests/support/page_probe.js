@@ -27,7 +27,9 @@ function probe() {
     const articles = [...document.querySelectorAll('article')];
     const cards = [...document.querySelectorAll('.card')].map(
         card => [card.querySelector('h2').firstChild.data, inspect(card)]);
-    const everything = articles.map(article => article.outerHTML + inspect(article).tips).join('');
+    const everything = articles.map(article => article.outerHTML + inspect(article).tips)
+                           .join('')
+                           .replace(/base64,[^"]*/g, '');
     return {
         drawnMs,
         title: document.title,

@@ -57,3 +57,13 @@ open_page() {
     holds seen.json '.cards["From applications to clusters"].tips | any(startswith(env.MARKUP + " → cluster"))'
     holds seen.json '.cards["data.csv"].marks == 6 * 16'
 }
+
+@test "a benchmark's page overlays the power of its runs, and sets saving against slowdown" {
+    benchmark_results
+    open_page results
+    holds seen.json '.cards["Saving against slowdown"].tips |
+        any(. == "<img src=x>, capped\nsaving 20.0%, slowdown 10.0%")'
+    holds seen.json '.cards["Power over time"] | .marks == 8 and (.tips[0] | test("\nuncapped: [0-9]+ W\ncapped: "))'
+    holds seen.json '.cards["Runs that failed"].text | contains("third")'
+    pcap-mpi report --csv results | cmp - results/results.csv
+}

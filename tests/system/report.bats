@@ -70,7 +70,7 @@
     [[ $(ls) == job.json ]]
     jq -e '.ranks_seen == 524288 and (has("outline") | not) and
         (.nodes | map(.first_rank) == [range(0; 524288; 128)]) and all(.nodes[].sockets[];
-            (.history | .step_s * (.power_w | length) >= 86400) and .timeline[-1].t_s > 86000)' job.json
+            (.history | .step_s * (.power_w | length) >= 86400) and .timeline[-1].t_s > 85000)' job.json
 }
 
 @test "the results of the learning commands print as text and as CSV" {

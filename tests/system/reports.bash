@@ -33,3 +33,23 @@ model_results() {
         pcap-mpi energy --target target --json "${data[@]}" >energy.json
     } 2>/dev/null
 }
+
+# A benchmark in ./results, whose runs copy a made-up report. The third application fails.
+benchmark_results() {
+    made_up_job 2 template.json
+    cat >launch <<'END'
+#!/bin/bash
+exec "${@/#LD_PRELOAD=*/LD_PRELOAD=}"
+END
+    cat >job <<'END'
+#!/bin/bash
+jq '.nodes[].sockets[].mode = env.PCAP_MPI_POLICY | if env.PCAP_MPI_POLICY == "fixed"
+    then .energy_j *= 0.8 | (.elapsed_s, .nodes[].sockets[].history.step_s) *= 1.1
+    else . end' template.json >"$PCAP_MPI_REPORT"
+END
+    chmod +x launch job
+    printf '%s\n' '[suite]' 'launcher = ./launch' 'repeats = 2' \
+        '[variant capped]' 'policy = fixed' 'cap = 160' '[application <img src=x>]' 'command = ./job' \
+        '[application =1+1]' 'command = ./job' '[application third]' 'command = false' >suite.ini
+    pcap-mpi bench suite.ini -o results &>bench.log || (($? == 1))
+}
