@@ -1,8 +1,12 @@
 #include "control/policy.h"
 
+#include "control/collect.h"
+
 const struct policy_ops *policy_find(enum policy_kind kind)
 {
     switch (kind) {
+    case POLICY_COLLECT:
+        return &collect_policy;
     case POLICY_FIXED:
         return &fixed_policy;
     case POLICY_PREDICT:

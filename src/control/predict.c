@@ -1,5 +1,5 @@
 /* Policy predict, Schiffmann's open loop: characterise for t1, predict, snap, hold for t2. */
-#include "control/policy.h"
+#include "control/grid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,20 +31,11 @@ static void *create(const struct policy_setup *setup)
 /* The nearest allowed cap within the range; of two equally near, the higher. */
 static double snap(double proposal_w, const struct number_list *allowed, struct cap_range range)
 {
-    struct number_list tenths = {6, {0}};
-    for (int i = 0; i < tenths.count; i++)
-        tenths.values[i] = range.found_w * (5 + i) / 10;
-    const struct number_list *caps = allowed->count ? allowed : &tenths;
-
-    double best_w = range.found_w, least_distance = INFINITY;
-    for (int i = 0; i < caps->count; i++) {
-        double cap_w = fmin(fmax(caps->values[i], range.floor_w), range.found_w);
-        double distance = fabs(cap_w - proposal_w);
-        if (distance < least_distance || (distance == least_distance && cap_w > best_w)) {
-            best_w = cap_w;
-            least_distance = distance;
-        }
-    }
+    const struct number_list caps_w = grid_of(allowed, range);
+    double best_w = caps_w.values[0];
+    for (int i = 1; i < caps_w.count; i++)
+        if (fabs(caps_w.values[i] - proposal_w) < fabs(best_w - proposal_w))
+            best_w = caps_w.values[i];
     return best_w;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/governor.h"
 
+#include "control/grid.h"
 #include "keeper/journal.h"
 
 #include <math.h>
@@ -41,7 +42,7 @@ static int open_model(struct governor *governor, struct error *error)
     const struct job *job = governor->job;
     const struct path path = job_path(job, job->settings.model.text);
     const bool open_loop = job->settings.policy == POLICY_PREDICT;
-    if (job->settings.policy == POLICY_FIXED)
+    if (job->settings.policy == POLICY_FIXED || job->settings.policy == POLICY_COLLECT)
         return 0;
     governor->model = cap_model_open(path.text, &job->topology,
                                      open_loop ? MODEL_MUST_FIT : MODEL_IS_A_HINT, error);
@@ -147,6 +148,18 @@ int governor_hold_socket(struct governor *governor, int socket)
     return keeper_acquire(governor->keeper, &throttle->cap, 1, NULL, &ignored);
 }
 
+/* Policy auto takes any advice for a cap that costs 5%. The highest range errs on the safe side. */
+static void aim_model(struct cap_model *model, const struct policy_setup *setup)
+{
+    const struct settings *settings = setup->settings;
+    struct cap_range highest = {0};
+    for (int s = 0; s < setup->socket_count; s++)
+        highest = setup->ranges[s].found_w > highest.found_w ? setup->ranges[s] : highest;
+    cap_model_aim(model,
+                  &(struct aim){settings->policy == POLICY_AUTO ? 5 : settings->slowdown_percent,
+                                highest.found_w, grid_of(&settings->allowed_caps_w, highest)});
+}
+
 static void start_policy(struct governor *governor)
 {
     const struct job *job = governor->job;
@@ -159,6 +172,8 @@ static void start_policy(struct governor *governor)
         double found_w = governor->throttles[s].leased ? governor->throttles[s].found_w : NAN;
         setup.ranges[s] = (struct cap_range){found_w * job->settings.floor_percent / 100, found_w};
     }
+    if (governor->model)
+        aim_model(governor->model, &setup);
     stop_policy(governor);
     governor->decision = policy_uncapped(&setup);
     governor->state = governor->policy->create(&setup);

@@ -1,5 +1,7 @@
 #include "runtime/loop.h"
 
+#include "runtime/rows.h"
+
 /* Looks sample a meter that has only spot readings, and notice a pause. */
 enum { LEAST_LOOKS = 4 };
 static const double longest_look_s = 0.5;
@@ -11,6 +13,7 @@ struct loop {
     struct recorder *recorder;
     double interval_ends; /* see clock_now */
     struct chore following_threads;
+    struct rows rows;
 };
 
 /* Nodes whose intervals end together on the wall clock act together, with no messages. */
@@ -69,6 +72,7 @@ static void end_interval(struct loop *loop)
     governor_decide(loop->governor, &observation);
     governor_enforce(loop->governor, loop->watch->paused);
     governor_verify(loop->governor, &observation);
+    rows_review(&loop->rows, loop->job, loop->governor);
     check_counters(loop);
     follow_threads(loop);
     recorder_snapshot(loop->recorder);
