@@ -14,7 +14,7 @@ enum { WAITING, CHARACTERISING, MEASURING, OVER };
 
 static const double patience_s = 30;
 
-struct site {
+struct subject {
     bool leased;
     struct number_list grid_w;
     struct stint stint;
@@ -34,7 +34,7 @@ struct collect {
     int place;            /* of the cap chosen for the stage */
     int unbroken;         /* stages measured in a row, up to the last */
     uint64_t places_seen; /* in this round */
-    struct site sites[];
+    struct subject subjects[];
 };
 
 static int tour_length(const struct collect *collect)
@@ -51,7 +51,7 @@ static void destroy(void *state)
 {
     struct collect *collect = state;
     for (int s = 0; s < collect->setup.socket_count; s++)
-        free(collect->sites[s].readings);
+        free(collect->subjects[s].readings);
     free(collect);
 }
 
@@ -59,23 +59,23 @@ static void *create(const struct policy_setup *setup)
 {
     const struct settings *settings = setup->settings;
     struct collect *collect =
-        calloc(1, sizeof *collect + setup->socket_count * sizeof(struct site));
+        calloc(1, sizeof *collect + setup->socket_count * sizeof(struct subject));
     if (!collect)
         return NULL;
     *collect = (struct collect){*setup, .single = settings->trial.count > 0,
                                 .first_lower = MAX_ALLOWED_CAPS, .place = UNCAPPED};
     collect->rounds = collect->single ? 1 : (int)settings->rounds;
     for (int s = 0; s < setup->socket_count; s++) {
-        struct site *site = &collect->sites[s];
-        site->leased = !isnan(setup->ranges[s].found_w);
-        site->grid_w = grid_of(&settings->allowed_caps_w, setup->ranges[s]);
-        collect->grid_size = site->grid_w.count;
+        struct subject *subject = &collect->subjects[s];
+        subject->leased = !isnan(setup->ranges[s].found_w);
+        subject->grid_w = grid_of(&settings->allowed_caps_w, setup->ranges[s]);
+        collect->grid_size = subject->grid_w.count;
         for (int place = 0; place < collect->grid_size && place < collect->first_lower; place++)
-            if (site->grid_w.values[place] < setup->ranges[s].found_w)
+            if (subject->grid_w.values[place] < setup->ranges[s].found_w)
                 collect->first_lower = place;
-        site->readings =
-            calloc((size_t)collect->rounds * (collect->grid_size + 1), sizeof *site->readings);
-        if (!site->readings) {
+        subject->readings =
+            calloc((size_t)collect->rounds * (collect->grid_size + 1), sizeof *subject->readings);
+        if (!subject->readings) {
             destroy(collect);
             return NULL;
         }
@@ -114,19 +114,20 @@ static int place_in(const struct collect *collect, long long stage)
 static double cap_of(const struct collect *collect, int socket)
 {
     return collect->place == UNCAPPED ? collect->setup.ranges[socket].found_w
-                                      : collect->sites[socket].grid_w.values[collect->place];
+                                      : collect->subjects[socket].grid_w.values[collect->place];
 }
 
-static struct reading read_stint(const struct site *site)
+static struct reading read_stint(const struct subject *subject)
 {
-    return (struct reading){sample_mean_get(&site->stint.mean), stint_performance(&site->stint)};
+    return (struct reading){sample_mean_get(&subject->stint.mean),
+                            stint_performance(&subject->stint)};
 }
 
 /* Whether every socket spent at least half of the time asked for under the stage's cap. */
 static bool is_measured(const struct collect *collect, double asked_s)
 {
     for (int s = 0; s < collect->setup.socket_count; s++)
-        if (collect->sites[s].leased && !(collect->sites[s].stint.seconds > asked_s / 2))
+        if (collect->subjects[s].leased && !(collect->subjects[s].stint.seconds > asked_s / 2))
             return false;
     return true;
 }
@@ -143,7 +144,7 @@ static void begin_stage(struct collect *collect, long long stage)
     collect->place = place_in(collect, stage);
     collect->stage_began_s = collect->elapsed_s;
     for (int s = 0; s < collect->setup.socket_count; s++)
-        collect->sites[s].stint = (struct stint){0};
+        collect->subjects[s].stint = (struct stint){0};
 }
 
 /* A stage that is disturbed goes on for longer, up to a point. */
@@ -161,7 +162,7 @@ static int follow_trial(struct collect *collect, struct error *error)
                    ? 0
                    : error_set(error, "a pause or another user kept the trial's cap out of force");
     for (int s = 0; s < collect->setup.socket_count; s++)
-        collect->sites[s].readings[!first] = read_stint(&collect->sites[s]);
+        collect->subjects[s].readings[!first] = read_stint(&collect->subjects[s]);
     collect->rounds_done = collect->stage == MEASURING;
     begin_stage(collect, collect->stage + 1);
     return 0;
@@ -179,15 +180,16 @@ static void end_tour_stage(struct collect *collect, long long next)
     collect->places_seen |= (uint64_t)ends_visit << visit;
     const bool ends_round = __builtin_popcountll(collect->places_seen) == length;
 
-    for (struct site *site = collect->sites; site < collect->sites + collect->setup.socket_count;
-         site++) {
-        const struct reading reading = read_stint(site);
+    for (struct subject *subject = collect->subjects;
+         subject < collect->subjects + collect->setup.socket_count; subject++) {
+        const struct reading reading = read_stint(subject);
         if (ends_visit)
-            site->visits[visit] = (struct visit){site->last_but_one, site->last, reading};
+            subject->visits[visit] = (struct visit){subject->last_but_one, subject->last, reading};
         if (ends_round)
-            tour_settle(site->visits, length, site->readings + collect->rounds_done * (length + 1));
-        site->last_but_one = site->last;
-        site->last = reading;
+            tour_settle(subject->visits, length,
+                        subject->readings + collect->rounds_done * (length + 1));
+        subject->last_but_one = subject->last;
+        subject->last = reading;
     }
     if (ends_round) {
         collect->rounds_done++;
@@ -214,7 +216,7 @@ static int observe(struct collect *collect, const struct observation *observatio
 {
     const struct policy_setup *setup = &collect->setup;
     for (int s = 0; s < setup->socket_count; s++)
-        stint_add(&collect->sites[s].stint, s, &collect->before, observation,
+        stint_add(&collect->subjects[s].stint, s, &collect->before, observation,
                   cap_of(collect, s) < setup->ranges[s].found_w, setup->ranges[s].found_w);
     collect->before = *observation;
     collect->elapsed_s += observation->duration_s;
@@ -284,13 +286,13 @@ void collect_list(const void *state, collected_visitor *visit, void *context)
     const int count = readings_a_round(collect);
     for (int round = 0; round < collect->rounds_done; round++) {
         for (int s = 0; s < collect->setup.socket_count; s++) {
-            const struct reading *readings = collect->sites[s].readings + round * count;
-            if (collect->sites[s].leased && collect->single)
+            const struct reading *readings = collect->subjects[s].readings + round * count;
+            if (collect->subjects[s].leased && collect->single)
                 visit(&(struct collected){s, 0, place_in(collect, CHARACTERISING) + 1,
                                           &readings[0].character, collect->grid_size,
                                           readings[1].performance},
                       context);
-            else if (collect->sites[s].leased)
+            else if (collect->subjects[s].leased)
                 list_tour((struct collected){s, round + 1, .planned_caps = count}, readings, visit,
                           context);
         }
