@@ -1,11 +1,11 @@
-.PHONY: lint format
+.PHONY: lint format distinct-symbols
 
 C_FILES = $(shell find src wrappers slurm include tests bench -name '*.[ch]')
 SHELL_FILES = .ci/run $(SLURM_SCRIPTS) $(DEBIAN_SCRIPTS) \
 	$(shell find make tests bench -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 LINT_INCLUDES = -Itests $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I ompi-c fuse3))
 
-lint:
+lint: distinct-symbols
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 	printf '%s\n' $(or $(ONLY),$(filter %.c,$(C_FILES))) | \
@@ -13,3 +13,7 @@ lint:
 
 format:
 	clang-format -i $(C_FILES)
+
+# The linker takes the first of two definitions in an archive, and says nothing.
+distinct-symbols: $(PARTS)
+	! nm $< | awk '$$2 ~ /^[TDRB]$$/ { print $$3 }' | sort | uniq -d | grep .
