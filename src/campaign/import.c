@@ -47,7 +47,7 @@ static int read_performance(const struct likwid_trial *given, const struct perfc
 int import_likwid(const char *table, const char *application, const struct likwid_trial *given,
                   struct error *error)
 {
-    struct perfctr_reading character, measured;
+    struct perfctr_reading character = {0}, measured = {0};
     if (read_file(given->character_file, given, &character, error) < 0 ||
         read_file(given->trial_file, given, &measured, error) < 0)
         return -1;

@@ -14,7 +14,7 @@ struct likwid_trial {
     int socket_count;
 };
 
-int import_likwid(const char *table, const char *application, const struct likwid_trial *trial,
+int import_likwid(const char *table, const char *application, const struct likwid_trial *given,
                   struct error *error);
 
 /* `paths` are tables of trials, or directories that were PCAP_MPI_ROWS. `application` may be NULL.

@@ -16,40 +16,62 @@
 
 static const double patience_s = 30, glance_s = 0.02;
 
-static void extend_list(const char *variable, const char *if_unset, const char *entries)
+#define OPEN_MPI_LIST "OMPI_MCA_mca_base_env_list"
+
+static void extend_list(const char *variable, const char *if_unset, char separator,
+                        const char *entry)
 {
-    const char *before = getenv(variable) ? getenv(variable) : if_unset;
-    setenv(variable, path_format("%s%s%s", before, *before ? "," : "", entries).text, true);
+    const char *before = getenv(variable);
+    before = before ? before : if_unset;
+    char *after;
+    if (asprintf(&after, "%s%.*s%s", before, *before != 0, &separator, entry) >= 0) {
+        setenv(variable, after, true);
+        free(after);
+    }
+}
+
+/* Returns the variable through which the ranks will find the library. */
+static const char *preload(char *const command[])
+{
+    const char *search_path = getenv("LD_LIBRARY_PATH");
+    const size_t length = search_path ? strlen(search_path) : 0;
+    preload_library(command);
+    search_path = getenv("LD_LIBRARY_PATH");
+    return search_path && strlen(search_path) > length ? "LD_LIBRARY_PATH" : "LD_PRELOAD";
+}
+
+/* Open MPI 4 refuses -x together with its list of variables, so a user's list is extended. */
+static void forward(FILE *options, const char *variable)
+{
+    if (getenv(OPEN_MPI_LIST))
+        extend_list(OPEN_MPI_LIST, "", ';', variable);
+    else
+        fprintf(options, "-x %s\n", variable);
 }
 
 /*
  * MPICH's mpiexec passes on the whole environment, and so does srun unless it is told not to. Open
  * MPI passes on only what it is asked to, and its mpirun may be hidden in a script. So we ask
- * through the environment, in ways that go together with a user's -x: a file for version 4, and
- * PMIx's list for version 5.
+ * through the environment: with a file of options for version 4, and PMIx's list for version 5.
  */
 static int forward_environment(char *const command[], const char *directory)
 {
-    const char *search_path = getenv("LD_LIBRARY_PATH");
-    const size_t search_length = search_path ? strlen(search_path) : 0;
-    preload_library(command);
-    search_path = getenv("LD_LIBRARY_PATH");
-    const char *loader =
-        search_path && strlen(search_path) > search_length ? "LD_LIBRARY_PATH" : "LD_PRELOAD";
-
+    const char *loader = preload(command);
     const struct path path = path_format("%s/open-mpi.conf", directory);
-    FILE *file = fopen(path.text, "we");
-    if (!file)
+    FILE *options = fopen(path.text, "we");
+    if (!options)
         return -1;
-    fprintf(file, "-x %s\n", loader);
-    for (char **entry = environ; *entry; entry++)
-        if (strncmp(*entry, SETTING_PREFIX, strlen(SETTING_PREFIX)) == 0)
-            fprintf(file, "-x %.*s\n", (int)strcspn(*entry, "="), *entry);
-    extend_list("OMPI_MCA_mca_base_envar_file_prefix", "", path.text);
-    extend_list("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*",
+    forward(options, loader);
+    for (const struct setting *setting = settings_table; setting->name; setting++) {
+        const struct path variable = path_format(SETTING_PREFIX "%s", setting->name);
+        if (getenv(variable.text))
+            forward(options, variable.text);
+    }
+    extend_list("OMPI_MCA_mca_base_envar_file_prefix", "", ',', path.text);
+    extend_list("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", ',',
                 path_format("%s," SETTING_PREFIX "*", loader).text);
     setenv("SLURM_EXPORT_ENV", "ALL", true);
-    return fclose(file);
+    return fclose(options);
 }
 
 /* Each run reads a file on standard input from its start. A terminal would stop the job. */
@@ -77,6 +99,8 @@ static _Noreturn void become(char *const command[], const char *directory, int l
 int launcher_start(struct launcher *launcher, char *const command[], const char *directory,
                    const char *log, struct error *error)
 {
+    if (strchr(directory, ','))
+        return error_set(error, "Open MPI cannot take a path with a comma, as in %s", directory);
     const int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (output < 0)
         return error_errno(error, "cannot write %s", log);

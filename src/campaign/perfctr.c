@@ -8,7 +8,7 @@
 
 struct parser {
     FILE *file;
-    int line_number;
+    int line_number, bytes;
     char line[MAX_PERFCTR_LINE + 2], *rest;
 
     const struct cpus *sockets;
@@ -25,14 +25,15 @@ static bool next_line(struct parser *parser)
 {
     size_t length = 0;
     int letter;
-    while ((letter = getc_unlocked(parser->file)) != EOF && letter != '\n')
+    while ((letter = getc_unlocked(parser->file)) != EOF && ++parser->bytes <= MAX_PERFCTR_BYTES &&
+           letter != '\n')
         if (length <= MAX_PERFCTR_LINE && letter != '\r')
             parser->line[length++] = (char)letter;
     parser->line[length] = '\0';
     parser->rest = parser->line;
     parser->line_number += letter != EOF || length > 0;
     /* LIKWID ends every line, so one without an end was cut off, perhaps within a number. */
-    return letter != EOF;
+    return letter == '\n' && parser->bytes <= MAX_PERFCTR_BYTES;
 }
 
 static const char *next_cell(struct parser *parser)
@@ -198,6 +199,8 @@ static int parse(struct parser *parser, const char *name, struct error *error)
         result = read_line(parser, error);
     if (ferror(parser->file))
         return error_errno(error, "cannot read %s", name);
+    if (parser->bytes > MAX_PERFCTR_BYTES)
+        return error_set(error, "%s is larger than %d MiB", name, MAX_PERFCTR_BYTES >> 20);
     if (result < 0 || end_group(parser, error) < 0)
         return error_set(error, "%s: line %d: %s", name, parser->line_number, error->text);
     if (!(parser->reading->seconds > 0))

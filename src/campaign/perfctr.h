@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MAX_PERFCTR_LINE = 1 << 16, MAX_PERFCTR_EVENTS = 256 };
+enum { MAX_PERFCTR_BYTES = 1 << 28, MAX_PERFCTR_LINE = 1 << 16, MAX_PERFCTR_EVENTS = 256 };
 
 struct perfctr_reading {
     char cpu[CPU_NAME_SIZE];

@@ -287,7 +287,7 @@ void collect_list(const void *state, collected_visitor *visit, void *context)
             const struct reading *readings = collect->sites[s].readings + round * count;
             if (collect->sites[s].leased && collect->single)
                 visit(&(struct collected){s, 0, place_in(collect, CHARACTERISING) + 1,
-                                          &readings[0].character, collect->grid_size,
+                                          collect->grid_size, &readings[0].character,
                                           readings[1].performance},
                       context);
             else if (collect->sites[s].leased)

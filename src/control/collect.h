@@ -15,8 +15,8 @@ struct collected {
     int socket;
     int round; /* from 1; 0 for a single trial, whose case other runs continue */
     int place; /* of the characterising cap, from 1 for the highest */
-    const struct sample *character;
     int planned_caps;
+    const struct sample *character;
     struct performance performance;
 };
 

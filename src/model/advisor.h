@@ -43,4 +43,4 @@ const char *cap_model_path(const struct cap_model *model);
 const struct model_info *cap_model_info(const struct cap_model *model);
 
 /* Fits struct advisor, with the model as its context. */
-double cap_model_propose(const void *model, const struct sample *sample, struct error *why_not);
+double cap_model_propose(const void *context, const struct sample *sample, struct error *why_not);
