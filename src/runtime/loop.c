@@ -1,5 +1,7 @@
 #include "runtime/loop.h"
 
+#include "runtime/rows.h"
+
 /* Looks sample a meter that has only spot readings, and notice a pause. */
 enum { LEAST_LOOKS = 4 };
 static const double longest_look_s = 0.5;
@@ -8,8 +10,10 @@ struct loop {
     struct job *job;
     struct watch *watch;
     struct governor *governor;
+    struct recorder *recorder;
     double interval_ends; /* see clock_now */
     struct chore following_threads;
+    struct rows rows;
 };
 
 /* Nodes whose intervals end together on the wall clock act together, with no messages. */
@@ -35,6 +39,7 @@ static void look(struct loop *loop)
     for (int s = 0; s < MAX_SOCKETS; s++)
         caps_w[s] = loop->governor->throttles[s].cap_w;
     watch_look(loop->watch, caps_w);
+    recorder_note(loop->recorder);
 }
 
 static void follow_threads(struct loop *loop)
@@ -67,14 +72,17 @@ static void end_interval(struct loop *loop)
     governor_decide(loop->governor, &observation);
     governor_enforce(loop->governor, loop->watch->paused);
     governor_verify(loop->governor, &observation);
+    rows_review(&loop->rows, loop->job, loop->governor);
     check_counters(loop);
     follow_threads(loop);
+    recorder_snapshot(loop->recorder);
     loop->interval_ends = next_interval_end(loop->job->settings.interval_s);
 }
 
-void loop_run(struct job *job, struct watch *watch, struct governor *governor)
+void loop_run(struct job *job, struct watch *watch, struct governor *governor,
+              struct recorder *recorder)
 {
-    struct loop loop = {job, watch, governor,
+    struct loop loop = {job, watch, governor, recorder,
                         .interval_ends = next_interval_end(job->settings.interval_s)};
     for (;;) {
         struct pollfd news[] = {
