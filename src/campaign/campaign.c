@@ -16,18 +16,18 @@ struct run {
     struct path trial; /* PCAP_MPI_TRIAL */
 };
 
-static int grid_size(const struct campaign *campaign)
+static int grid_size(const struct trial_campaign *campaign)
 {
     const int allowed = campaign->settings.allowed_caps_w.count;
     return allowed ? allowed : DEFAULT_GRID_SIZE;
 }
 
-static int runs_a_repeat(const struct campaign *campaign)
+static int runs_a_repeat(const struct trial_campaign *campaign)
 {
     return campaign->quick ? 1 : grid_size(campaign) * grid_size(campaign);
 }
 
-static double run_seconds(const struct campaign *campaign)
+static double run_seconds(const struct trial_campaign *campaign)
 {
     const struct settings *settings = &campaign->settings;
     const double stint_s = settings->hold_s + settings->interval_s;
@@ -43,7 +43,7 @@ static uint32_t add_text(uint32_t crc, const char *text)
 }
 
 /* The same command, in the same directory and with the same plan, is the same campaign. */
-static uint32_t fingerprint(const struct campaign *campaign)
+static uint32_t fingerprint(const struct trial_campaign *campaign)
 {
     const struct settings *settings = &campaign->settings;
     const double plan[] = {campaign->quick,  settings->wait_s, settings->characterise_s,
@@ -60,7 +60,7 @@ static uint32_t fingerprint(const struct campaign *campaign)
 }
 
 /* Runs that share a characterising cap follow each other, so that cases are whole early. */
-static void name_run(const struct campaign *campaign, int number, struct run *run)
+static void name_run(const struct trial_campaign *campaign, int number, struct run *run)
 {
     const int size = grid_size(campaign), within = number % runs_a_repeat(campaign);
     const int x = within / size + 1, y = within % size + 1;
@@ -78,7 +78,7 @@ static bool has_run(const struct trials *trials, const char *name)
     return false;
 }
 
-static int relabel(const struct campaign *campaign, const struct run *run, bool whole,
+static int relabel(const struct trial_campaign *campaign, const struct run *run, bool whole,
                    struct trials *trials, char **case_names, struct error *error)
 {
     for (int i = 0; i < trials->count; i++) {
@@ -99,8 +99,8 @@ static int relabel(const struct campaign *campaign, const struct run *run, bool 
  * Moves what the nodes left in `directory` to the table. Unless the run is `whole`, the rows keep
  * the nodes' names for it, and so it is still to be made.
  */
-static int harvest(const struct campaign *campaign, const struct run *run, const char *directory,
-                   bool whole, int *added, struct error *error)
+static int harvest(const struct trial_campaign *campaign, const struct run *run,
+                   const char *directory, bool whole, int *added, struct error *error)
 {
     if (access(directory, F_OK) < 0)
         return 0;
@@ -123,7 +123,7 @@ static int harvest(const struct campaign *campaign, const struct run *run, const
     return result;
 }
 
-static int make_run(const struct campaign *campaign, const struct run *run, const char *table,
+static int make_run(const struct trial_campaign *campaign, const struct run *run, const char *table,
                     struct progress *progress, int *added, struct error *error)
 {
     const struct path directory = path_format("%s.%s", table, run->name.text);
@@ -148,7 +148,7 @@ static int make_run(const struct campaign *campaign, const struct run *run, cons
 }
 
 /* Ranks may work in another directory, so they need the table's whole path. */
-static int make_runs(const struct campaign *campaign, const struct trials *earlier,
+static int make_runs(const struct trial_campaign *campaign, const struct trials *earlier,
                      struct error *error)
 {
     struct path here = {""};
@@ -183,7 +183,7 @@ static int make_runs(const struct campaign *campaign, const struct trials *earli
     return result;
 }
 
-int campaign_run(const struct campaign *campaign, struct error *error)
+int trial_campaign_run(const struct trial_campaign *campaign, struct error *error)
 {
     struct trials earlier = {0};
     int result = store_read(&earlier, campaign->table, error);

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-struct campaign {
+struct trial_campaign {
     char **command;
     const char *table;       /* to add the trials to */
     const char *application; /* NULL for the program's own name */
@@ -18,4 +18,4 @@ struct campaign {
  * Makes the runs that the table lacks, and adds each to it as soon as it is measured. SIGINT,
  * SIGTERM and SIGHUP end the job under way, and make this fail.
  */
-int campaign_run(const struct campaign *campaign, struct error *error);
+int trial_campaign_run(const struct trial_campaign *campaign, struct error *error);

@@ -61,7 +61,7 @@ static const struct argp_option options[] = {
 };
 
 struct request {
-    struct campaign campaign; /* whose `command` holds the arguments of any mode */
+    struct trial_campaign campaign; /* whose `command` holds the arguments of any mode */
     struct likwid_trial likwid;
     bool given[OPTION_END];
 };
@@ -202,7 +202,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-static int launch(struct campaign *campaign, struct error *error)
+static int launch(struct trial_campaign *campaign, struct error *error)
 {
     /* Each of up to four event sets needs an interval of every stint. */
     const double least_intervals = 4, least_stint_s = 0.04;
@@ -219,7 +219,7 @@ static int launch(struct campaign *campaign, struct error *error)
         return error_set(error, "t1 and t2 must be at least %g s", least_stint_s);
     settings->interval_s = fmin(settings->interval_s, stint_s / least_intervals);
     setenv("PCAP_MPI_INTERVAL", path_format("%.17g", settings->interval_s).text, true);
-    return campaign_run(campaign, error);
+    return trial_campaign_run(campaign, error);
 }
 
 static int run(int argc, char **argv)
@@ -230,7 +230,7 @@ static int run(int argc, char **argv)
         .doc = "Measure an MPI job under a grid of caps, on all its nodes. Each run is ended once "
                "it is measured. If a campaign is interrupted, the same command resumes it."};
     struct request request = {.campaign.repeats = 1, .likwid.host = ""};
-    struct campaign *campaign = &request.campaign;
+    struct trial_campaign *campaign = &request.campaign;
     struct error error;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &request);
     campaign->quick = request.given[OPTION_QUICK];
