@@ -28,7 +28,8 @@ void account_add(struct account *sum, const struct account *part)
 struct credit account_credit(const struct account *account, double budget)
 {
     double lost = account->lost + account->unseen_lost;
-    double uncapped = account->intervals - lost, deviation = sqrt(account->lost_variance);
+    double uncapped = account->intervals - lost,
+           deviation = sqrt(account->lost_variance) * (1 + 15 / (account->intervals + 5));
     double margin =
         fmax(usual_deviations * deviation, sure_deviations * deviation - tolerance * uncapped);
     double aim = budget * uncapped - lost - margin;

@@ -177,7 +177,7 @@ static int decide(void *state, const struct observation *observation, struct dec
         controller->window = schedule_shared(observation->wall_s, settings->interval_s,
                                              controller->age, settings->slowdown_percent / 100);
     if (controller->window != WINDOW_NONE && !setup->alone)
-        controller->window_left = 1 + 2;
+        controller->window_left = 1 + 3;
     double depths[MAX_SOCKETS] = {0};
     const char *reason = steer(controller, intervals, depths);
     for (int s = 0; s < setup->socket_count; s++) {

@@ -56,10 +56,11 @@ void filter_doubt(struct filter *filter, const struct reading *reading)
 void filter_learn(struct filter *filter, const struct reading *reading)
 {
     double spread = filter_spread(filter, reading), links[FILTER_MAX_SIZE];
+    double discount = fmax(1, fabs(reading->error) / sqrt(spread) / 2.5); /* for an outlier */
     for (int i = 0; i < filter->size; i++)
         links[i] = weigh(reading, filter->covariance[i]);
     for (int i = 0; i < filter->size; i++) {
-        double gain = links[i] / spread;
+        double gain = links[i] / (spread * discount);
         filter->mean[i] += gain * reading->error;
         for (int j = 0; j < filter->size; j++)
             filter->covariance[i][j] -= gain * links[j];

@@ -25,7 +25,7 @@ void ledger_move(struct ledger *ledger, double from_loss, double to_loss, double
 {
     /* Whatever the hint got wrong grows and shrinks with the loss itself. */
     struct filter *filter = &ledger->filter;
-    double kept = (to_loss + 0.02) / (from_loss + 0.02);
+    double kept = fmin((fmax(to_loss, 0) + 0.02) / (fmax(from_loss, 0) + 0.02), 2);
     filter->mean[LOSS] = to_loss + kept * (filter->mean[LOSS] - from_loss);
     for (int i = 0; i < SIZE; i++) {
         filter->covariance[LOSS][i] *= kept;

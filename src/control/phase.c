@@ -48,6 +48,11 @@ double phase_expected_cut(const struct phase *phase, const double depths[])
     return 1 - phase_power_w(phase, depths) / fmax(phase_power_w(phase, no_depths), 1e-9);
 }
 
+bool phase_is_relieved(const struct phase *phase)
+{
+    return phase->relief > 3;
+}
+
 /* Whether a span tells of the loss under its caps, or only of the uncapped level. */
 static bool is_exposed(const struct span *span)
 {
@@ -131,6 +136,11 @@ double phase_misfit(const struct phase *phase, const struct span *span, double a
     double misfit = fabs(surprise(&phase->time.filter, &reading, unseen,
                                   variance + (reading.error < 0 ? 3 : 1) * move.variance));
 
+    /* However little we know of a cap, it does not make a phase faster. */
+    struct entry uncapped = {span->rate, 0, span->caps.intervals, span->rounding};
+    reading = ledger_reading(&phase->time, &uncapped);
+    misfit = fmax(misfit, surprise(&phase->time.filter, &reading, unseen, variance));
+
     for (int s = 0; s < phase->setup->socket_count && phase->started; s++) {
         const struct response *socket = &phase->sockets[s];
         if (response_read_speed(socket, s, span, &reading))
@@ -188,6 +198,15 @@ static void book_power(struct phase *phase, const struct span *span, double unse
 static void book_time(struct phase *phase, const struct span *span, double unseen)
 {
     struct move move = expect_move(phase, span);
+    if (phase_is_relieved(phase))
+        phase->relief = 0;
+    if (span->caps.capped > 0.5 && span->rate > 0 && phase->started) {
+        /* Sums the evidence that the caps cost nothing, rather than what they should. */
+        double expected = phase_expected_loss(phase, span->caps.depths) * span->caps.capped;
+        double loss = 1 - span->rate / ledger_uncapped(&phase->time);
+        double variance = phase->time.filter.noise / span->caps.intervals + 0.015 * 0.015;
+        phase->relief = fmax(0, phase->relief + expected * (expected / 2 - loss) / variance);
+    }
     filter_pass_time(&phase->time.filter, unseen);
     ledger_move(&phase->time, move.from_loss, move.to_loss, move.variance);
     if (is_exposed(span) && !isnan(span->rate)) {

@@ -31,8 +31,10 @@ struct phase {
     double needed_wait, false_wait, wait_basis;
 
     double planned[MAX_SOCKETS]; /* the depths last chosen for it */
+    double meant_slowdown;
     bool probing;
     double probed;
+    double relief;
     double reference_due; /* intervals owed to reference windows */
     double options_age;
     struct option options[PHASE_OPTIONS];
@@ -53,6 +55,9 @@ void phase_doubt(struct phase *phase, const struct span *span);
 
 /* Whether it has had enough reference to be capped. */
 bool phase_is_ready(const struct phase *phase);
+
+/* Whether its caps have lately cost far less than expected. */
+bool phase_is_relieved(const struct phase *phase);
 
 struct account phase_account(const struct phase *phase);
 

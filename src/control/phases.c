@@ -8,6 +8,8 @@
 /* In deviations: when a span no longer fits its phase, and when it fits another. */
 static const double leave_above = 3.8, enter_below = 2.8;
 
+static const double twin_within = 0.06;
+
 void phases_clear(struct phases *phases)
 {
     for (int i = 0; i < phases->count; i++)
@@ -40,29 +42,78 @@ static void drop_candidate(struct phases *phases, struct phase *after)
         phase_doubt(phases->origin, &phases->stray);
     free(phases->candidate);
     phases->candidate = NULL;
+    phases->capped_strays = 0;
+}
+
+static void close_phase(struct phases *phases, int place)
+{
+    struct phase *phase = phases->known[place];
+    struct account account = phase_account(phase);
+    account_add(&phases->closed, &account);
+    phases->known[place] = phases->known[--phases->count];
+    phases->current = phases->current == phase ? NULL : phases->current;
+    phases->origin = phases->origin == phase ? NULL : phases->origin;
+    free(phase);
 }
 
 /* With no room left, the phase that has counted least lately is closed. */
 static void keep_candidate(struct phases *phases, double age)
 {
-    int place = phases->count;
-    if (place == MAX_PHASES) {
-        double least = INFINITY;
-        for (int i = 0; i < MAX_PHASES; i++) {
-            double worth = phases->known[i]->intervals / (100 + age - phases->known[i]->last_seen);
-            if (worth < least || i == 0) {
-                least = worth;
-                place = i;
-            }
-        }
-        struct account account = phase_account(phases->known[place]);
-        account_add(&phases->closed, &account);
-        free(phases->known[place]);
-    } else {
-        phases->count++;
+    int least = 0;
+    double worths[MAX_PHASES];
+    for (int i = 0; i < phases->count; i++) {
+        worths[i] = phases->known[i]->intervals / (100 + age - phases->known[i]->last_seen);
+        least = worths[i] < worths[least] ? i : least;
     }
-    phases->current = phases->known[place] = phases->candidate;
+    if (phases->count == MAX_PHASES)
+        close_phase(phases, least);
+    phases->current = phases->known[phases->count++] = phases->candidate;
     phases->candidate = NULL;
+    phases->capped_strays = phases->strays = 0;
+}
+
+/*
+ * A phase under a cap can pass for a slower one. If the job turns faster just as the caps lift,
+ * that may have gone on since the last reference window, and is charged.
+ */
+static void suspect_disguise(struct phases *phases, const struct span *span,
+                             const struct phase *faster, double age)
+{
+    const struct span *last = &phases->last;
+    const struct phase *phase = phases->current;
+    if (!phase || phases->strays || span->signal != last->signal ||
+        span->caps.exposed > last->caps.exposed - 0.3)
+        return;
+    double loss = 1 - last->rate / (faster ? ledger_uncapped(&faster->time) : span->rate);
+    double hidden = loss - fmax(ledger_loss(&phase->time), 0);
+    if (!(hidden > 0) || loss > stray_worst_loss(phase->setup, last->caps.depths) ||
+        (faster && phase_misfit(faster, last, age) > leave_above))
+        return;
+    struct account account = {.lost = hidden * phases->unchecked / 2};
+    account.unseen_lost = account.lost;
+    account.lost_energy = account.lost * phase_power_w(phase, NULL);
+    account_add(&phases->closed, &account);
+
+    /* A phase with little reference behind it may be no more than a bad moment of the machine. */
+    for (int i = 0; i < phases->count && phase->reference_intervals < 6; i++) {
+        if (phases->known[i] == phase) {
+            close_phase(phases, i);
+            return;
+        }
+    }
+}
+
+/* A phase that runs like this one uncapped, but has taken deeper caps. */
+static struct phase *find_twin(const struct phases *phases, const struct phase *phase)
+{
+    for (int i = 0; i < phases->count; i++) {
+        struct phase *other = phases->known[i];
+        double ratio = ledger_uncapped(&other->time) / ledger_uncapped(&phase->time);
+        if (other->signal == phase->signal && fabs(ratio - 1) < twin_within &&
+            other->planned[0] > phase->planned[0] + 0.1)
+            return other;
+    }
+    return NULL;
 }
 
 static struct phase *recognise(const struct phases *phases, const struct span *span, double age)
@@ -70,6 +121,10 @@ static struct phase *recognise(const struct phases *phases, const struct span *s
     if (phases->current && !phases->strays &&
         phase_misfit(phases->current, span, age) < leave_above)
         return phases->current;
+    /* Strays that keep coming under caps are a phase, even if it looks like another uncapped. */
+    if (phases->capped_strays >= 3 && span->rate > 0 &&
+        phase_misfit(phases->candidate, span, age) < enter_below)
+        return NULL;
     struct phase *best = NULL;
     double least = enter_below;
     for (int i = 0; i < phases->count && !isnan(span->rate); i++) {
@@ -94,14 +149,13 @@ static int add_stray(struct phases *phases, const struct policy_setup *setup,
     bool first = !phases->candidate;
     if (first && !(phases->candidate = phase_create(setup, span, phases->origin)))
         return -1;
-    if (first || span->caps.capped > 0)
+    if (first || span->caps.capped > 0.5)
         phases->stray = *span;
+    phases->capped_strays += span->caps.capped > 0.5;
     phase_learn(phases->candidate, span, age);
     /* Until it has run uncapped, it may be a known phase under an unknown cap. */
-    if (!first && phases->candidate->started) {
+    if (!first && phases->candidate->started)
         keep_candidate(phases, age);
-        phases->strays = 0;
-    }
     return 0;
 }
 
@@ -109,11 +163,23 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
                double age)
 {
     struct phase *phase = recognise(phases, span, age);
+    if (phase != phases->current && span->rate > 0)
+        suspect_disguise(phases, span, phase, age);
+    if (span->rate > 0) {
+        bool checked = phase != phases->current || span->caps.exposed < 0.25;
+        phases->unchecked =
+            checked ? 0 : phases->unchecked + span->caps.capped * span->caps.intervals;
+        phases->last = *span;
+    }
     if (phase && (phase == phases->current || phases->strays || !phases->current)) {
-        drop_candidate(phases, phase);
-        phases->current = phase;
+        /* Uncapped, a span cannot tell against a candidate that differs only under caps. */
+        if (!(phases->capped_strays && span->caps.capped < 0.5 && phase == phases->origin &&
+              phase == phases->current))
+            drop_candidate(phases, phase);
         phases->strays = 0;
         phase_learn(phase, span, age);
+        struct phase *twin = phase_is_relieved(phase) ? find_twin(phases, phase) : NULL;
+        phases->current = twin ? twin : phase;
     } else if (span->rate > 0) {
         if (add_stray(phases, setup, span, age) < 0)
             return -1;

@@ -16,9 +16,13 @@ struct phases {
      * of a new one. The next span tells which.
      */
     int strays; /* in a row */
+    int capped_strays;
     struct span stray;
     struct phase *origin;    /* the phase before them */
     struct phase *candidate; /* the new phase that the last strays would be */
+
+    struct span last;
+    double unchecked; /* capped intervals since the last reference or change of phase */
 
     struct account closed; /* all time that is in no known phase */
 };

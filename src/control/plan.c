@@ -20,7 +20,9 @@ static const double risk_deviations = 1.5, first_shared_risk = 0.06;
  */
 static double caution(const struct phase *phase)
 {
-    return phase->setup->alone ? -0.5 : fmin(phase->ready_intervals / 20 - 0.5, 1);
+    if (!phase->setup->alone)
+        return fmin(phase->ready_intervals / 20 - 0.5, 0.6);
+    return phase->capped_intervals < 0.015 * phase->intervals ? -2 : -0.7;
 }
 
 static void list_options(struct phase *phase, const struct means *means)
@@ -55,6 +57,29 @@ static int best_step(const struct phase *phase, int from, double *yield)
     return best;
 }
 
+/* Where the options between two are worse than either, time is shared between those two. */
+static struct option part_of_step(const struct phase *phase, const struct means *means, int from,
+                                  int to, double part)
+{
+    const struct option *options = phase->options;
+    struct option ideal = {
+        options[from].slowdown + part * (options[to].slowdown - options[from].slowdown),
+        options[from].energy + part * (options[to].energy - options[from].energy)};
+    int above = from + 1;
+    while (above < to && options[above].slowdown < ideal.slowdown)
+        above++;
+    struct option a = options[above - 1], b = options[above];
+    double energy = a.energy + (b.energy - a.energy) * (ideal.slowdown - a.slowdown) /
+                                   fmax(b.slowdown - a.slowdown, 1e-9);
+    if (energy < ideal.energy + 0.002 || (!phase->setup->alone && energy < options[from].energy))
+        return ideal;
+    double stay = phase->meant_slowdown > ideal.slowdown + 1e-3 ? 1 : 4;
+    bool far =
+        phase->setup->alone &&
+        means->credit.aim > stay * phase->span_length * (options[to].slowdown - means->budget);
+    return options[far ? to : from];
+}
+
 /*
  * Shares out a mean slowdown among the phases, best yield first, as if they will recur as they
  * have. Returns the current one's share.
@@ -83,11 +108,10 @@ static struct option share_out(const struct phases *phases, const struct means *
         *spent = yields[current] > 0;
         if (!*spent || cost > left) {
             double part = p == current && *spent && left > 0 ? left / cost : 0;
-            from = phases->current->options[taken[current]];
-            double step = steps[taken[current]] * means->budget;
-            return (struct option){part > 0 ? from.slowdown + part * (to.slowdown - from.slowdown)
-                                            : step,
-                                   from.energy + part * (to.energy - from.energy)};
+            if (part > 0)
+                return part_of_step(phases->current, means, taken[p], next[p], part);
+            return (struct option){steps[taken[current]] * means->budget,
+                                   phases->current->options[taken[current]].energy};
         }
         left -= cost;
         taken[p] = next[p];
@@ -109,7 +133,7 @@ static void cover(const struct phase *phase, const struct means *means, struct p
 {
     double affordable = means->budget + means->credit.limit / (1 + phase->span_length);
     /* The job may also turn to code that suffers far more, and then end. */
-    double deepest = 1.5 * (fmax(means->credit.limit, 0) + 2 * means->budget + 0.005 * means->age) /
+    double deepest = 0.7 * (fmax(means->credit.limit, 0) + 2 * means->budget + 0.005 * means->age) /
                      phase->span_length;
     for (int tries = 0; tries < 12; tries++) {
         slack_depths_for(phase, plan->slowdown, plan->depths);
@@ -148,14 +172,14 @@ struct plan plan_make(struct phases *phases, const struct means *means)
 
     /* Credit is spent slowly enough for a better phase to return, and debt is repaid. */
     double horizon =
-        12 * phase->span_length + (phase->setup->alone ? 0.08 : 0.1) * fmin(means->age, 2000);
+        12 * phase->span_length + (phase->setup->alone ? 0.08 : 0.2) * fmin(means->age, 2000);
     double reserve = 2 * means->budget;
     double target = means->budget + (means->credit.aim - reserve) / horizon;
     bool spent;
     struct option share = share_out(phases, means, target, &spent);
     struct plan plan = {spent ? LIMIT_BUDGET : LIMIT_ENERGY, share.slowdown, {0}};
     bool gains = spent || share.energy < 1 - (phase->setup->alone ? least_gain : 0.01);
-    bool probe = !phase->setup->alone && (phase->ready_intervals < 20 || (gains && means->probe));
+    bool probe = !phase->setup->alone && (phase->ready_intervals < 30 || (gains && means->probe));
     if (probe)
         plan = (struct plan){LIMIT_PROBE, slack_probe(phase), {0}};
     else if (!phase->setup->alone)
@@ -164,6 +188,7 @@ struct plan plan_make(struct phases *phases, const struct means *means)
         plan = (struct plan){.limit = LIMIT_NO_GAIN};
     else
         cover(phase, means, &plan);
+    phase->meant_slowdown = plan.slowdown;
     phase->probing = probe && plan.slowdown == slack_probe(phase);
 
     if (phases->strays && phase == phases->origin)

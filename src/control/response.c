@@ -11,20 +11,20 @@ static const double wait_memory = 16;
 /* A cap above the mean power clips only the peaks. */
 static double bite(double depth, double knee)
 {
-    return fmax(0.2, fmin(1 + (depth - knee) / 0.05, 1));
+    return fmax(0.5, fmin(1 + (depth - knee) / 0.05, 1));
 }
 
 /* Wide enough for code that does not notice a cap, and for code that slows more than its power. */
 static struct slope speed_prior(double depth, double knee)
 {
     double below = fmax(0, depth - knee);
-    return (struct slope){bite(depth, knee) * (0.25 + 0.8 * below),
-                          bite(depth, knee) * (0.5 + 0.8 * below)};
+    return (struct slope){bite(depth, knee) * (0.4 + 0.8 * below),
+                          fmax(bite(depth, knee), 0.8) * (0.7 + 0.6 * below)};
 }
 
 static struct slope power_prior(double depth, double knee)
 {
-    return (struct slope){bite(depth, knee) / (1 - depth), 0.3};
+    return (struct slope){bite(depth, knee) / (1 - depth), 0.4};
 }
 
 static double speed_of(const struct span *span, int socket)
@@ -91,7 +91,9 @@ void response_learn(struct response *response, int socket, const struct span *sp
 
     bool exposed = caps->exposed > 0.25;
     if (!exposed && isfinite(span->busy[socket])) {
-        response->wait_basis = fmin(response->wait_basis, wait_memory) + caps->intervals;
+        response->wait_basis =
+            fmin(response->wait_basis, wait_memory + 2e4 * response->speed.filter.noise) +
+            caps->intervals;
         response->wait +=
             (1 - span->busy[socket] - response->wait) * caps->intervals / response->wait_basis;
     }

@@ -36,7 +36,7 @@ void slack_start(struct phase *phase)
 double slack_claim(const struct phase *phase)
 {
     if (!phase->setup->alone)
-        return 1;
+        return 0.97;
     return full_claim * fmin((phase->ready_intervals + 1) / growth_alone, 1);
 }
 
@@ -124,7 +124,9 @@ static double adjust(struct phase *phase, double unknown, double lever, double e
 {
     if (phase->wait_basis < memory * lever * lever)
         phase->wait_basis += lever * lever * intervals;
-    return fmax(0, fmin(unknown + lever * intervals * excess / phase->wait_basis, 1));
+    return fmax(0, fmin(unknown + lever * intervals * excess /
+                                      (phase->wait_basis + 8 * phase->time.filter.noise),
+                        1));
 }
 
 /*
@@ -145,7 +147,7 @@ static void learn_overruns(struct phase *phase, const struct span *span, double 
                           (1 + span->caps.capped * stretch_of(phase, s, span->caps.depths[s]));
         socket->overrun_basis = fmin(socket->overrun_basis + 1, 12);
         socket->overrun += (span->busy[s] * (1 + slowdown) - expected - socket->overrun) /
-                           (socket->overrun_basis + 2);
+                           (socket->overrun_basis + socket->speed.filter.noise / (0.012 * 0.012));
     }
 }
 
@@ -168,12 +170,12 @@ void slack_learn(struct phase *phase, const struct span *span)
         double reached = fmin(slack_slowdown(phase, caps->depths, claim), slack_probe(phase));
         double excess = slowdown - fmax(reached, fmin(slowdown, slack_probe(phase)));
         phase->probed += caps->intervals;
-        double gain = fmax(0.6 / (1 + phase->probed / 10), 0.15);
+        double gain = fmax(0.45 / (1 + phase->probed / 10), 0.15);
         phase->needed_wait = fmax(0, phase->needed_wait + gain * excess);
     }
 }
 
 double slack_probe(const struct phase *phase)
 {
-    return 0.6 * phase->needed_wait / (1 + phase->needed_wait / 0.2);
+    return 0.6 * phase->needed_wait / (1 + phase->needed_wait / 0.25);
 }
