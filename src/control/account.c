@@ -3,12 +3,15 @@
 #include <math.h>
 
 /* The budget should hold as a rule, and all but surely to within half a point. */
-static const double usual_deviations = 0.7, sure_deviations = 3.0, tolerance = 0.005;
+static const double usual_deviations = 0.6, sure_deviations = 3, tolerance = 0.005;
 
 /* Each reference window moves the estimate, and the caps should not jump with it. */
-static const double leeway_deviations = 0.7;
+static const double leeway_deviations = 1;
 
-static const double interval_deviations = 2.1;
+/* For about so many intervals the noise itself is in doubt. */
+static const double youth = 15;
+
+static const double interval_deviations = 2.2;
 
 void account_add(struct account *sum, const struct account *part)
 {
@@ -27,13 +30,12 @@ void account_add(struct account *sum, const struct account *part)
 
 struct credit account_credit(const struct account *account, double budget)
 {
-    double lost = account->lost + account->unseen_lost;
-    double uncapped = account->intervals - lost,
-           deviation = sqrt(account->lost_variance) * (1 + 15 / (account->intervals + 5));
+    double lost = account->lost + account->unseen_lost, uncapped = account->intervals - lost;
+    double deviation = sqrt(account->lost_variance) * (1 + youth / (account->intervals + 5));
     double margin =
         fmax(usual_deviations * deviation, sure_deviations * deviation - tolerance * uncapped);
-    double aim = budget * uncapped - lost - margin;
-    return (struct credit){aim, aim + leeway_deviations * deviation};
+    double aim = budget * uncapped - lost - margin, limit = aim + leeway_deviations * deviation;
+    return (struct credit){aim, limit, fmax(limit, 0) + tolerance * account->intervals};
 }
 
 /* `used` and `spared` add up to what the run would have used uncapped. */

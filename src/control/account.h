@@ -20,8 +20,9 @@ void account_add(struct account *sum, const struct account *part);
 
 /* The time that may yet be lost within a budget, after a margin for what is not known. */
 struct credit {
-    double aim;   /* steering brings this to zero, gently */
-    double limit; /* with a smaller margin: this must not run out */
+    double aim;         /* steering brings this to zero, gently */
+    double limit;       /* with a smaller margin: this must not run out */
+    double last_resort; /* what a surprise may cost before the budget is missed by half a point */
 };
 
 struct credit account_credit(const struct account *account, double budget);

@@ -1,11 +1,9 @@
 /* Policy auto: the least energy within a budget of slowdown. docs/auto.md tells how it decides. */
-#include "control/policy.h"
+#include "control/auto.h"
 
 #include "control/plan.h"
-#include "control/schedule.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* What the advisor's cap is meant to cost, and how far we take that to be off. */
@@ -13,18 +11,6 @@ static const double advised_fall = 0.05, advice_deviation = 0.03;
 
 /* Progress that varies more than this from span to span cannot show a slowdown. */
 static const double most_noise = 0.3;
-
-struct controller {
-    struct policy_setup setup;
-    struct pace pace;
-    struct phases phases;
-    double age; /* in intervals */
-    double rest_w, rest_basis;
-    enum window window; /* what the running interval is */
-    double window_left; /* intervals, for a node that is alone */
-    unsigned windows;   /* how many it has opened */
-    bool found_no_gain;
-};
 
 static void *create(const struct policy_setup *setup)
 {
@@ -66,8 +52,8 @@ static void read_node_meter(struct controller *controller, const struct observat
 static void characterise(struct controller *controller, const struct observation *observation)
 {
     const struct policy_setup *setup = &controller->setup;
-    struct phase *phase = controller->phases.candidate;
-    phase = phase ? phase : controller->phases.current;
+    const struct phases *phases = &controller->phases;
+    struct phase *phase = phases->strays ? phases->candidate : phases->current;
     if (!phase || controller->pace.before.capped > 0)
         return;
     for (int s = 0; s < setup->socket_count; s++) {
@@ -88,29 +74,7 @@ static void characterise(struct controller *controller, const struct observation
     }
 }
 
-/* Whether a node that is alone should spend the next interval on reference. */
-static bool is_reference_due(struct controller *controller, const struct plan *plan,
-                             const struct means *means, double intervals)
-{
-    struct phase *phase = controller->phases.current;
-    if (controller->window_left > 0.5)
-        return true;
-    double spare = plan->limit == LIMIT_ENERGY ? fmax(0, means->credit.aim / means->age) : 0;
-    double noise = sqrt(phase->time.filter.noise * (1 + 4 * phase->time.filter.wander));
-    phase->reference_due +=
-        intervals * schedule_density(noise, means->budget + 2 * spare, phase->intervals);
-
-    /* Uneven gaps keep the windows from matching a period of the program. */
-    double length = fmax(2, round(1.6 * phase->span_length));
-    if (phase->reference_due < length * (0.6 + 0.4 * fmod(controller->windows * 0.618034, 1)))
-        return false;
-    phase->reference_due -= length;
-    controller->window_left = length;
-    controller->windows++;
-    return true;
-}
-
-/* Returns the reason for the depths, which start as the last ones. */
+/* Sets the depths, which start at zero, and returns the reason for them. */
 static const char *steer(struct controller *controller, double intervals, double depths[])
 {
     static const char *const reasons[] = {
@@ -135,12 +99,16 @@ static const char *steer(struct controller *controller, double intervals, double
 
     struct account account = phases_account(phases);
     double budget = controller->setup.settings->slowdown_percent / 100;
-    struct means means = {budget, account_credit(&account, budget), controller->window_left > 0.5,
-                          controller->age, fmax(controller->rest_w, 0)};
-    struct plan plan = plan_make(phases, &means);
+    struct means means = {budget, account_credit(&account, budget), controller->age,
+                          fmax(controller->rest_w, 0)};
+    struct plan plan =
+        plan_make(phases, &means, schedule_probe_due(&controller->schedule, means.age));
     controller->found_no_gain |= plan.limit == LIMIT_NO_GAIN;
+
+    /* Budget that no cap wants is room for doubt, so it makes windows rarer. */
+    double spare = plan.limit == LIMIT_ENERGY ? fmax(0, means.credit.aim / means.age) : 0;
     if (controller->setup.alone && plan.limit != LIMIT_NO_GAIN &&
-        is_reference_due(controller, &plan, &means, intervals))
+        schedule_alone(&controller->schedule, phase, means.age, intervals, budget + 2 * spare))
         return "reference window";
     for (int s = 0; s < controller->setup.socket_count; s++)
         depths[s] = plan.depths[s];
@@ -162,7 +130,6 @@ static int decide(void *state, const struct observation *observation, struct dec
     if (!(intervals > 0))
         return 0;
     controller->age += intervals;
-    controller->window_left -= intervals;
     read_node_meter(controller, observation);
 
     /* After a skipped interval, the other nodes may have left the window without us. */
@@ -174,10 +141,9 @@ static int decide(void *state, const struct observation *observation, struct dec
     characterise(controller, observation);
 
     if (!setup->alone)
-        controller->window = schedule_shared(observation->wall_s, settings->interval_s,
-                                             controller->age, settings->slowdown_percent / 100);
-    if (controller->window != WINDOW_NONE && !setup->alone)
-        controller->window_left = 1 + 3;
+        controller->window =
+            schedule_shared(&controller->schedule, observation->wall_s, settings->interval_s,
+                            controller->age, settings->slowdown_percent / 100);
     double depths[MAX_SOCKETS] = {0};
     const char *reason = steer(controller, intervals, depths);
     for (int s = 0; s < setup->socket_count; s++) {
@@ -189,45 +155,4 @@ static int decide(void *state, const struct observation *observation, struct dec
     return 0;
 }
 
-static struct outcome outcome(const void *state)
-{
-    const struct controller *controller = state;
-    struct account account = phases_account(&controller->phases);
-    struct outcome outcome = account_outcome(&account, fmax(controller->rest_w, 0),
-                                             controller->setup.settings->interval_s);
-    const char *status = "Capped within the budget.";
-    if (!controller->phases.count)
-        status =
-            "Nothing was capped: MPI calls, marks and counters gave no usable sign of progress.";
-    else if (controller->found_no_gain && account.capped_intervals < 0.25 * account.intervals)
-        status = "Mostly uncapped: no cap that was tried saves energy.";
-    else if (account.capped_intervals < 0.25 * account.intervals)
-        status = "Mostly uncapped: the job was too short or too uneven to show what a cap costs.";
-    snprintf(outcome.status, sizeof outcome.status, "%s", status);
-    return outcome;
-}
-
-static void list_findings(const void *state, finding_visitor *visit, void *context)
-{
-    const struct controller *controller = state;
-    const struct policy_setup *setup = &controller->setup;
-    for (int p = 0; p < controller->phases.count; p++) {
-        for (int s = 0; s < setup->socket_count; s++) {
-            const struct response *socket = &controller->phases.known[p]->sockets[s];
-            struct finding finding = {p, s, sample_mean_get(&socket->uncapped), .cap_w = 0};
-            for (int knot = 1; knot <= CURVE_KNOTS && socket->paced; knot++) {
-                if (socket->intervals_at[knot] < 2)
-                    continue;
-                double depth = knot * socket->speed.step;
-                finding.cap_w = setup->ranges[s].found_w * (1 - depth);
-                finding.seconds = socket->intervals_at[knot] * setup->settings->interval_s;
-                finding.relative_time = exp(curve_fall(&socket->speed, depth));
-                finding.relative_power =
-                    socket->metered ? exp(-curve_fall(&socket->power, depth)) : NAN;
-                visit(&finding, context);
-            }
-        }
-    }
-}
-
-const struct policy_ops auto_policy = {create, destroy, decide, outcome, list_findings};
+const struct policy_ops auto_policy = {create, destroy, decide, auto_outcome, auto_list_findings};

@@ -6,6 +6,9 @@ static const double first_noise = 0.025 * 0.025, least_noise = 0.002 * 0.002;
 static const double first_wander = 0.03, least_wander = 0.01, most_wander = 4;
 static const double first_evidence = 2, most_evidence = 80;
 
+/* A reading farther off than this moves the estimate no more than one that far off. */
+static const double outlier_deviations = 2.5;
+
 /* However long a level goes unread, it is taken to stay within about 10%. */
 static const double most_level_variance = 0.1 * 0.1;
 
@@ -56,7 +59,7 @@ void filter_doubt(struct filter *filter, const struct reading *reading)
 void filter_learn(struct filter *filter, const struct reading *reading)
 {
     double spread = filter_spread(filter, reading), links[FILTER_MAX_SIZE];
-    double discount = fmax(1, fabs(reading->error) / sqrt(spread) / 2.5); /* for an outlier */
+    double discount = fmax(1, fabs(reading->error) / sqrt(spread) / outlier_deviations);
     for (int i = 0; i < filter->size; i++)
         links[i] = weigh(reading, filter->covariance[i]);
     for (int i = 0; i < filter->size; i++) {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* How long a socket's speed, and the power that it reports, take to follow a new cap. */
-static const double speed_lag_s = 0.005, power_lag_s = 0.03;
+static const double speed_lag_s = 0.01, power_lag_s = 0.03;
 
 /* A signal that moves more rarely than this, in intervals, gives way to the next, or to none. */
 static const double slow_gap[SIGNAL_NONE] = {20, 4, 4}, useless_gap = 100;
@@ -15,6 +15,8 @@ static const double most_spinning = 0.05;
 
 /* A span needs this many counts, unless we know when they came. */
 static const double least_untimed_count = 8;
+
+static const double partly_capped_doubt = 0.1;
 
 void pace_start(struct pace *pace)
 {
@@ -56,7 +58,11 @@ static struct exposure read_caps(const struct policy_setup *setup, const struct 
 {
     struct exposure caps = {0};
     for (int s = 0; s < setup->socket_count; s++) {
+        /* A limit that someone else has set is part of the uncapped job. */
+        if (!(chosen->sockets[s].cap_w < setup->ranges[s].found_w))
+            continue;
         double cap_w = isnan(samples[s].cap_w) ? chosen->sockets[s].cap_w : samples[s].cap_w;
+        cap_w = fmax(cap_w, setup->ranges[s].floor_w);
         double depth = 1 - cap_w / setup->ranges[s].found_w;
         if (depth > 0.002) {
             caps.depths[s] = depth;
@@ -170,6 +176,27 @@ static void follow_jitter(struct pace *pace, struct span *span)
     span->jitter = pace->jitter;
 }
 
+/* `signal` is the one to go on with; a span that had another has no rate. */
+static struct span close_span(struct pace *pace, const struct policy_setup *setup,
+                              enum signal signal, const double ages[])
+{
+    struct span span = pace->sums;
+    average(&span.caps);
+    for (int s = 0; s < setup->socket_count; s++)
+        span.powers_w[s] /= span.power_caps.intervals;
+    average(&span.power_caps);
+    span.signal = signal == span.signal ? signal : SIGNAL_NONE;
+    span.rate = NAN;
+    if (span.signal != SIGNAL_NONE)
+        measure(pace, setup, ages, pace->open, &span);
+    follow_jitter(pace, &span);
+    /* Which part of a long iteration a cap slowed, we cannot know. */
+    if (setup->alone && span.caps.intervals > 1.3 && !span_is_reference(&span) &&
+        span.caps.capped < 0.85)
+        span.rounding += partly_capped_doubt * partly_capped_doubt;
+    return span;
+}
+
 bool pace_add(struct pace *pace, const struct policy_setup *setup,
               const struct observation *observation, const struct decision *chosen, bool reference,
               struct span *span)
@@ -192,7 +219,9 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
     /* A span runs from one count to another; the rest of the interval begins the next. */
     bool ends =
         signal != sums->signal || is_complete(pace, setup, age > 0 ? 0.9 : least_untimed_count);
-    double lag = fmin(speed_lag_s / interval_s, intervals);
+    /* The iteration under way may finish at the speed of the cap before. */
+    pace->usual_age += 0.2 * (age - pace->usual_age);
+    double lag = fmin(speed_lag_s / interval_s + fmin(pace->usual_age, 0.25), intervals);
     double tail = ends ? fmin(age, intervals - lag) : 0;
     expose(&sums->caps, &pace->before, lag);
     expose(&sums->caps, &caps, intervals - lag - tail);
@@ -200,16 +229,7 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
     if (!ends)
         return false;
 
-    *span = *sums;
-    average(&span->caps);
-    for (int s = 0; s < setup->socket_count; s++)
-        span->powers_w[s] /= span->power_caps.intervals;
-    average(&span->power_caps);
-    span->signal = signal == sums->signal ? signal : SIGNAL_NONE;
-    span->rate = NAN;
-    if (span->signal != SIGNAL_NONE)
-        measure(pace, setup, ages, pace->open, span);
-    follow_jitter(pace, span);
+    *span = close_span(pace, setup, signal, ages);
 
     /* A signal that we turn to while it is quiet has to move once before a span can start. */
     bool anchored =

@@ -21,7 +21,7 @@ struct span {
     enum signal signal;
     struct exposure caps;
     double rate;                /* of the mean socket; NaN if it was not measured */
-    double rounding;            /* the variance of its logarithm that comes from whole counts */
+    double rounding;            /* a variance of its logarithm on top of the noise */
     double jitter;              /* the deviation of that logarithm, over the last spans */
     double rates[MAX_SOCKETS];  /* NaN where the job does not run */
     double busy[MAX_SOCKETS];   /* the share of time outside MPI, for the rank that waits least */
@@ -29,6 +29,12 @@ struct span {
     struct exposure power_caps; /* of the intervals in which power had settled */
     double powers_w[MAX_SOCKETS];
 };
+
+/* Whether it tells of the uncapped job, rather than of what caps cost. */
+static inline bool span_is_reference(const struct span *span)
+{
+    return span->caps.exposed < 0.25;
+}
 
 struct beat {
     double quiet; /* intervals since the signal last moved */
@@ -40,7 +46,8 @@ struct pace {
     struct beat beats[SIGNAL_NONE];
     struct span sums; /* of the open span, each weighted by time */
     double ages[MAX_SOCKETS];
-    double open; /* intervals since the last span ended */
+    double open;      /* intervals since the last span ended */
+    double usual_age; /* about as long as an iteration under way has left to run */
     double last_rate, jitter;
     long rates_seen;
     struct exposure before; /* the last interval's */

@@ -1,5 +1,6 @@
 #include "control/phases.h"
 
+#include "control/forecast.h"
 #include "control/stray.h"
 
 #include <math.h>
@@ -8,7 +9,13 @@
 /* In deviations: when a span no longer fits its phase, and when it fits another. */
 static const double leave_above = 3.8, enter_below = 2.8;
 
-static const double twin_within = 0.06;
+/* Twins differ by less than this share in their uncapped rates, and by more than this in depth. */
+static const double twin_rates = 0.06, twin_depths = 0.1;
+
+/* A phase with fewer intervals of reference may be no more than a bad moment of the machine. */
+static const double least_proof = 6;
+
+enum { PERSISTENT_STRAYS = 3 };
 
 void phases_clear(struct phases *phases)
 {
@@ -39,7 +46,7 @@ static void drop_candidate(struct phases *phases, struct phase *after)
         candidate_account(phases, phases->current != phases->origin ? phases->current : after);
     account_add(&phases->closed, &account);
     if (phases->origin && phases->current == phases->origin && (!after || after == phases->origin))
-        phase_doubt(phases->origin, &phases->stray);
+        forecast_doubt(phases->origin, &phases->stray);
     free(phases->candidate);
     phases->candidate = NULL;
     phases->capped_strays = 0;
@@ -86,16 +93,15 @@ static void suspect_disguise(struct phases *phases, const struct span *span,
         return;
     double loss = 1 - last->rate / (faster ? ledger_uncapped(&faster->time) : span->rate);
     double hidden = loss - fmax(ledger_loss(&phase->time), 0);
-    if (!(hidden > 0) || loss > stray_worst_loss(phase->setup, last->caps.depths) ||
-        (faster && phase_misfit(faster, last, age) > leave_above))
+    if (!(hidden > 0) || loss > forecast_worst_loss(phase->setup, last->caps.depths) ||
+        (faster && forecast_misfit(faster, last, age) > leave_above))
         return;
     struct account account = {.lost = hidden * phases->unchecked / 2};
     account.unseen_lost = account.lost;
-    account.lost_energy = account.lost * phase_power_w(phase, NULL);
+    account.lost_energy = account.lost * forecast_power_w(phase, NULL);
     account_add(&phases->closed, &account);
 
-    /* A phase with little reference behind it may be no more than a bad moment of the machine. */
-    for (int i = 0; i < phases->count && phase->reference_intervals < 6; i++) {
+    for (int i = 0; i < phases->count && phase->reference_intervals < least_proof; i++) {
         if (phases->known[i] == phase) {
             close_phase(phases, i);
             return;
@@ -109,8 +115,8 @@ static struct phase *find_twin(const struct phases *phases, const struct phase *
     for (int i = 0; i < phases->count; i++) {
         struct phase *other = phases->known[i];
         double ratio = ledger_uncapped(&other->time) / ledger_uncapped(&phase->time);
-        if (other->signal == phase->signal && fabs(ratio - 1) < twin_within &&
-            other->planned[0] > phase->planned[0] + 0.1)
+        if (other->signal == phase->signal && fabs(ratio - 1) < twin_rates &&
+            other->planned_depths[0] > phase->planned_depths[0] + twin_depths)
             return other;
     }
     return NULL;
@@ -119,16 +125,16 @@ static struct phase *find_twin(const struct phases *phases, const struct phase *
 static struct phase *recognise(const struct phases *phases, const struct span *span, double age)
 {
     if (phases->current && !phases->strays &&
-        phase_misfit(phases->current, span, age) < leave_above)
+        forecast_misfit(phases->current, span, age) < leave_above)
         return phases->current;
     /* Strays that keep coming under caps are a phase, even if it looks like another uncapped. */
-    if (phases->capped_strays >= 3 && span->rate > 0 &&
-        phase_misfit(phases->candidate, span, age) < enter_below)
+    if (phases->capped_strays >= PERSISTENT_STRAYS && span->rate > 0 &&
+        forecast_misfit(phases->candidate, span, age) < enter_below)
         return NULL;
     struct phase *best = NULL;
     double least = enter_below;
     for (int i = 0; i < phases->count && !isnan(span->rate); i++) {
-        double misfit = phase_misfit(phases->known[i], span, age);
+        double misfit = forecast_misfit(phases->known[i], span, age);
         if (phases->known[i] == phases->origin && phases->strays)
             misfit -= leave_above - enter_below;
         if (misfit < least) {
@@ -142,7 +148,7 @@ static struct phase *recognise(const struct phases *phases, const struct span *s
 static int add_stray(struct phases *phases, const struct policy_setup *setup,
                      const struct span *span, double age)
 {
-    if (phases->candidate && phase_misfit(phases->candidate, span, age) >= enter_below)
+    if (phases->candidate && forecast_misfit(phases->candidate, span, age) >= enter_below)
         drop_candidate(phases, NULL);
     if (!phases->strays++)
         phases->origin = phases->current;
@@ -166,7 +172,7 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
     if (phase != phases->current && span->rate > 0)
         suspect_disguise(phases, span, phase, age);
     if (span->rate > 0) {
-        bool checked = phase != phases->current || span->caps.exposed < 0.25;
+        bool checked = phase != phases->current || span_is_reference(span);
         phases->unchecked =
             checked ? 0 : phases->unchecked + span->caps.capped * span->caps.intervals;
         phases->last = *span;

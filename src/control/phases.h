@@ -15,13 +15,13 @@ struct phases {
      * A span that does not fit it is a stray: an outlier, a passage to another phase, or the start
      * of a new one. The next span tells which.
      */
-    int strays; /* in a row */
-    int capped_strays;
+    int strays;        /* in a row */
+    int capped_strays; /* of the candidate, in a row or not */
     struct span stray;
     struct phase *origin;    /* the phase before them */
     struct phase *candidate; /* the new phase that the last strays would be */
 
-    struct span last;
+    struct span last; /* that had a rate */
     double unchecked; /* capped intervals since the last reference or change of phase */
 
     struct account closed; /* all time that is in no known phase */

@@ -5,8 +5,8 @@
 /* Below this, time outside MPI is too short to tell a speed. */
 static const double least_busy = 0.03;
 
-/* The share of waiting follows about this many intervals of reference. */
-static const double wait_memory = 16;
+/* The share of waiting follows about this many intervals of reference, and more if it is noisy. */
+static const double wait_memory = 16, wait_precision = 0.007;
 
 /* A cap above the mean power clips only the peaks. */
 static double bite(double depth, double knee)
@@ -76,9 +76,12 @@ bool response_read_power(const struct response *response, int socket, const stru
                       reading);
 }
 
-void response_learn(struct response *response, int socket, const struct span *span)
+void response_learn(struct response *response, int socket, const struct span *span, double unseen)
 {
     const struct exposure *caps = &span->caps;
+    filter_pass_time(&response->speed.filter, fmax(0, unseen - caps->intervals));
+    curve_pass_time(&response->speed, caps->intervals);
+    curve_pass_time(&response->power, caps->intervals);
     struct reading reading;
     if (response_read_speed(response, socket, span, &reading))
         filter_learn(&response->speed.filter, &reading);
@@ -89,10 +92,11 @@ void response_learn(struct response *response, int socket, const struct span *sp
     response->intervals_at[curve_knot(&response->speed, caps->depths[socket])] +=
         caps->capped * caps->intervals;
 
-    bool exposed = caps->exposed > 0.25;
+    bool exposed = !span_is_reference(span);
     if (!exposed && isfinite(span->busy[socket])) {
         response->wait_basis =
-            fmin(response->wait_basis, wait_memory + 2e4 * response->speed.filter.noise) +
+            fmin(response->wait_basis,
+                 wait_memory + response->speed.filter.noise / (wait_precision * wait_precision)) +
             caps->intervals;
         response->wait +=
             (1 - span->busy[socket] - response->wait) * caps->intervals / response->wait_basis;

@@ -6,7 +6,7 @@
 
 struct response {
     bool can_cap;
-    bool advised;
+    bool advised;      /* the advisor has had its say */
     bool paced;        /* its own speed has been read */
     bool metered;      /* and its power */
     double wait;       /* the share of time in MPI when nothing is capped; NaN if not in the job */
@@ -32,7 +32,8 @@ bool response_read_speed(const struct response *response, int socket, const stru
 bool response_read_power(const struct response *response, int socket, const struct span *span,
                          struct reading *reading);
 
-void response_learn(struct response *response, int socket, const struct span *span);
+/* `unseen` is the time since the phase was last seen, in intervals. */
+void response_learn(struct response *response, int socket, const struct span *span, double unseen);
 
 double response_power_w(const struct response *response, double depth);
 

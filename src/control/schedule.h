@@ -12,11 +12,28 @@ enum window {
     WINDOW_SURE,
 };
 
-/* The share of time worth spending on reference, for a noise and a room that are shares too. */
-double schedule_density(double noise, double room, double age);
+/* Start one zeroed. Times are in intervals. */
+struct schedule {
+    double window_end;       /* the job's age at which the last window ends, or ended */
+    double reference_wanted; /* by the phase, before that window may close */
+    unsigned windows;
+};
 
-/* What the interval that starts at `wall_s` is to a job of several nodes, `age` intervals old. */
-enum window schedule_shared(double wall_s, double interval_s, double age, double budget);
+struct phase;
 
-/* The share of such a window in which another node's clock may keep its caps on. */
+/*
+ * Whether a node that is alone should spend the next interval on reference. `room` is the slowdown
+ * that doubt may take up; `elapsed`, the time since the last decision.
+ */
+bool schedule_alone(struct schedule *schedule, struct phase *phase, double age, double elapsed,
+                    double room);
+
+/* What the interval that starts at `wall_s` is to a job of several nodes. */
+enum window schedule_shared(struct schedule *schedule, double wall_s, double interval_s, double age,
+                            double budget);
+
+/* Whether such a job should probe in that interval, which it does while the reference is fresh. */
+bool schedule_probe_due(const struct schedule *schedule, double age);
+
+/* The share of a shared window in which another node's clock may keep its caps on. */
 double schedule_skewed_share(double interval_s);

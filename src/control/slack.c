@@ -1,27 +1,36 @@
 /*
- * How the delays of sockets add up to the job's slowdown. A socket may be delayed for free by the
- * time that it waits beyond the socket that waits least. Two things can spoil that, so a socket
- * claims a growing share of its slack, and any slowdown beyond the expected teaches us:
+ * A socket may be delayed for free by the time that it waits beyond the socket that waits least.
+ * Two unknowns can spoil that, and any slowdown beyond the expected teaches us about them:
  *
- * - needed_wait: in a job of several nodes, the least wait, which may be on another node;
- * - false_wait: on a node that is alone, the share of the time in MPI that is work after all, as
- *   when other threads compute meanwhile, or MPI itself copies data.
+ * - false_wait, on a node that is alone: the share of the time in MPI that is work after all, as
+ *   when other threads compute meanwhile, or MPI itself copies data;
+ * - needed_wait, in a job of several nodes: the least wait, which may be on another node.
  */
 #include "control/slack.h"
 
 #include <math.h>
 
-/* Some slack is left, since iterations vary. */
-static const double full_claim = 0.95;
+/* Some slack is left, since iterations vary. Alone, the claim grows for so many intervals. */
+static const double full_claim = 0.96, claim_growth = 10;
 
-/* In intervals: how long the claim grows, and how long a lesson is kept. */
-static const double growth_alone = 10, memory_alone = 15;
+/* False wait has this deviation at first, and is judged by so many intervals. */
+static const double false_wait_deviation = 0.4, false_wait_memory = 15;
+static const double first_false_wait_basis = 0.002;
 
 /* No wait is shown to be true by not using it, so the doubt must fade. */
 static const double false_wait_fading = 0.001;
 
-/* The evidence that the first guesses count for: (noise / their deviation) squared. */
-static const double first_basis_alone = 0.002;
+/* Overruns have about this deviation, and are judged by so many intervals. */
+static const double overrun_deviation = 0.012, overrun_memory = 12;
+
+/* Among many nodes some try a new depth at any time, so each may overstep by only so much. */
+static const double overstep = 0.03, overstep_deviations = 2;
+
+/* A probe slows the job by this share of a short needed wait, and by less of a long one. */
+static const double probe_share = 0.6, long_wait = 0.25;
+
+/* The share of a probe's surprise that is believed: it halves in so many intervals, to a least. */
+static const double first_probe_gain = 0.45, probe_gain_halving = 10, least_probe_gain = 0.15;
 
 static const double no_depths[MAX_SOCKETS];
 
@@ -30,16 +39,17 @@ void slack_start(struct phase *phase)
     phase->needed_wait = 1;
     for (int s = 0; s < phase->setup->socket_count; s++)
         phase->needed_wait = fmin(phase->needed_wait, phase->sockets[s].wait);
-    phase->wait_basis = first_basis_alone;
+    phase->false_wait_basis = first_false_wait_basis;
 }
 
 double slack_claim(const struct phase *phase)
 {
     if (!phase->setup->alone)
-        return 0.97;
-    return full_claim * fmin((phase->ready_intervals + 1) / growth_alone, 1);
+        return full_claim;
+    return full_claim * fmin((phase->ready_intervals + 1) / claim_growth, 1);
 }
 
+/* The share of an uncapped iteration that a cap stretches. */
 static double work_of(const struct phase *phase, int socket)
 {
     return fmax(1 - (1 - phase->false_wait) * phase->sockets[socket].wait, 0.03);
@@ -67,7 +77,7 @@ double slack_slowdown(const struct phase *phase, const double depths[], double c
 {
     double slowdown = 0;
     for (int s = 0; s < phase->setup->socket_count; s++)
-        if (depths[s] > 0)
+        if (depths[s] > 0 && phase->sockets[s].can_cap)
             slowdown = fmax(slowdown, work_of(phase, s) * stretch_of(phase, s, depths[s]) -
                                           claim * slack_of(phase, s));
     return slowdown;
@@ -92,41 +102,38 @@ static double at_stake(const struct phase *phase, const double depths[])
 {
     double stretch = 0;
     for (int s = 0; s < phase->setup->socket_count; s++)
-        if (depths[s] > 0)
+        if (depths[s] > 0 && phase->sockets[s].can_cap)
             stretch = fmax(stretch, stretch_of(phase, s, depths[s]));
     return fmax(0, stretch - slack_slowdown(phase, depths, slack_claim(phase)));
 }
 
 double slack_claim_variance(const struct phase *phase, const double from[], const double to[])
 {
-    if (!phase->setup->alone)
-        return 0;
-    double stake = at_stake(phase, to) - (from ? at_stake(phase, from) : 0);
-    return stake * stake * 0.25 * first_basis_alone / phase->wait_basis;
+    double doubt =
+        false_wait_deviation * (at_stake(phase, to) - (from ? at_stake(phase, from) : 0));
+    return doubt * doubt * first_false_wait_basis / phase->false_wait_basis;
 }
 
 void slack_depths_for(const struct phase *phase, double slowdown, double depths[])
 {
     double claim = slack_claim(phase);
     for (int s = 0; s < phase->setup->socket_count; s++) {
+        const struct curve *speed = &phase->sockets[s].speed;
         double stretch = (slowdown + claim * slack_of(phase, s)) / work_of(phase, s);
-        bool may = phase->sockets[s].can_cap && stretch > 0;
-        depths[s] = may ? curve_depth_for(&phase->sockets[s].speed, log(1 + stretch)) : 0;
-        if (may && !phase->setup->alone)
-            depths[s] = fmin(
-                depths[s], curve_safe_depth(&phase->sockets[s].speed, log(1 + stretch) + 0.03, 2));
+        depths[s] = 0;
+        if (!(phase->sockets[s].can_cap && stretch > 0))
+            continue;
+        double fall = log(1 + stretch);
+        depths[s] = curve_depth_for(speed, fall);
+        if (!phase->setup->alone)
+            depths[s] =
+                fmin(depths[s], curve_safe_depth(speed, fall + overstep, overstep_deviations));
     }
 }
 
-/* A step of least squares: `lever` is the slowdown that a unit of the unknown would cause. */
-static double adjust(struct phase *phase, double unknown, double lever, double excess,
-                     double intervals, double memory)
+double slack_probe(const struct phase *phase)
 {
-    if (phase->wait_basis < memory * lever * lever)
-        phase->wait_basis += lever * lever * intervals;
-    return fmax(0, fmin(unknown + lever * intervals * excess /
-                                      (phase->wait_basis + 8 * phase->time.filter.noise),
-                        1));
+    return probe_share * phase->needed_wait / (1 + phase->needed_wait / long_wait);
 }
 
 /*
@@ -137,45 +144,52 @@ static void learn_overruns(struct phase *phase, const struct span *span, double 
 {
     for (int s = 0; s < phase->setup->socket_count; s++) {
         struct response *socket = &phase->sockets[s];
-        if (!(socket->paced && span->rates[s] > 0))
-            continue;
-        if (span->caps.capped == 0) {
+        if (!(socket->paced && span->rates[s] > 0 && span->caps.capped > 0)) {
             socket->overrun *= 0.9;
             continue;
         }
-        double expected = (1 - socket->wait) *
-                          (1 + span->caps.capped * stretch_of(phase, s, span->caps.depths[s]));
-        socket->overrun_basis = fmin(socket->overrun_basis + 1, 12);
+        double stretch = socket->can_cap ? stretch_of(phase, s, span->caps.depths[s]) : 0;
+        double expected = (1 - socket->wait) * (1 + span->caps.capped * stretch);
+        double doubt = socket->speed.filter.noise / (overrun_deviation * overrun_deviation);
+        socket->overrun_basis = fmin(socket->overrun_basis + 1, overrun_memory);
         socket->overrun += (span->busy[s] * (1 + slowdown) - expected - socket->overrun) /
-                           (socket->overrun_basis + socket->speed.filter.noise / (0.012 * 0.012));
+                           (socket->overrun_basis + doubt);
     }
+}
+
+/* A step of least squares, whose lever is the slowdown that all waiting would add if false. */
+static void learn_false_wait(struct phase *phase, const struct exposure *caps, double excess)
+{
+    double lever = fmax(at_stake(phase, caps->depths) / fmax(1 - phase->false_wait, 0.1), 0.02);
+    if (phase->false_wait_basis < false_wait_memory * lever * lever)
+        phase->false_wait_basis += lever * lever * caps->intervals;
+    double doubt = phase->time.filter.noise / (false_wait_deviation * false_wait_deviation);
+    double step = lever * caps->intervals * excess / (phase->false_wait_basis + doubt);
+    phase->false_wait = fmax(0, fmin(phase->false_wait * (1 - false_wait_fading) + step, 1));
+}
+
+/* A probe that meets the floor reaches less than it was meant to, which is no surprise. */
+static void learn_needed_wait(struct phase *phase, double slowdown, double reached)
+{
+    double meant = slack_probe(phase);
+    double excess = slowdown - fmax(fmin(reached, meant), fmin(slowdown, meant));
+    double gain = first_probe_gain / (1 + phase->probed_intervals / probe_gain_halving);
+    phase->needed_wait =
+        fmax(0, fmin(phase->needed_wait + fmax(gain, least_probe_gain) * excess, 1));
 }
 
 void slack_learn(struct phase *phase, const struct span *span)
 {
     const struct exposure *caps = &span->caps;
-    if (caps->exposed < 0.75)
+    if (caps->exposed < 0.6)
         return;
-    double claim = slack_claim(phase);
-    double slowdown = (ledger_uncapped(&phase->time) / span->rate - 1) / caps->exposed;
-    learn_overruns(phase, span, slowdown * caps->exposed);
+    double slowdown = ledger_uncapped(&phase->time) / span->rate - 1;
+    learn_overruns(phase, span, slowdown);
+    double expected = slack_slowdown(phase, caps->depths, slack_claim(phase));
     if (phase->setup->alone) {
-        double lever = at_stake(phase, caps->depths) / fmax(1 - phase->false_wait, 0.1);
-        double excess = slowdown - slack_slowdown(phase, caps->depths, claim);
-        phase->false_wait *= 1 - false_wait_fading;
-        phase->false_wait = adjust(phase, phase->false_wait, fmax(lever, 0.02), excess,
-                                   caps->intervals, memory_alone);
-    } else if (caps->exposed > 0.95 && phase->probing) {
-        /* A probe that meets the floor slows the job less than it was meant to. */
-        double reached = fmin(slack_slowdown(phase, caps->depths, claim), slack_probe(phase));
-        double excess = slowdown - fmax(reached, fmin(slowdown, slack_probe(phase)));
-        phase->probed += caps->intervals;
-        double gain = fmax(0.45 / (1 + phase->probed / 10), 0.15);
-        phase->needed_wait = fmax(0, phase->needed_wait + gain * excess);
+        learn_false_wait(phase, caps, slowdown / caps->exposed - expected);
+    } else if (phase->probing) {
+        phase->probed_intervals += caps->intervals;
+        learn_needed_wait(phase, slowdown / caps->exposed, expected);
     }
-}
-
-double slack_probe(const struct phase *phase)
-{
-    return 0.6 * phase->needed_wait / (1 + phase->needed_wait / 0.25);
 }

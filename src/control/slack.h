@@ -6,6 +6,11 @@
 void slack_start(struct phase *phase);
 void slack_learn(struct phase *phase, const struct span *span);
 
+/*
+ * The slowdown for which the nodes of a job aim now and then, each by its own idea of the needed
+ * wait. A node whose idea is too long aims higher, but sees the same slowdown as the others, so
+ * their ideas draw together. A common aim would leave any difference between them as it is.
+ */
 double slack_probe(const struct phase *phase);
 
 /* The share of its slack that a socket may use now. */
@@ -16,7 +21,7 @@ double slack_slowdown(const struct phase *phase, const double depths[], double c
 /* The variance of the change in slowdown between two sets of depths; NULL is uncapped. */
 double slack_variance(const struct phase *phase, const double from[], const double to[]);
 
-/* What the doubt about the slack itself adds to that. */
+/* What the doubt about the slack itself adds to that, on a node that is alone. */
 double slack_claim_variance(const struct phase *phase, const double from[], const double to[]);
 
 /* The deepest caps that should slow the job by no more than `slowdown`. */

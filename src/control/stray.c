@@ -1,27 +1,17 @@
 #include "control/stray.h"
 
+#include "control/forecast.h"
 #include "control/slack.h"
 
 #include <math.h>
-
-/* No measured code loses more of its speed than this, for each share of the cap taken away. */
-static const double steepest = 1.5, most_loss = 0.9;
 
 struct range {
     double likely, most;
 };
 
-double stray_worst_loss(const struct policy_setup *setup, const double depths[])
-{
-    double deepest = 0;
-    for (int s = 0; s < setup->socket_count; s++)
-        deepest = fmax(deepest, depths[s]);
-    return fmin(steepest * deepest, most_loss);
-}
-
 static struct range loss_in(const struct phase *phase, const struct span *span, double worst)
 {
-    double likely = fmin(phase_expected_loss(phase, span->caps.depths), worst);
+    double likely = fmin(forecast_loss(phase, span->caps.depths), worst);
     double doubt = sqrt(slack_variance(phase, NULL, span->caps.depths));
     return (struct range){likely, fmin(likely + 3 * doubt, worst)};
 }
@@ -47,7 +37,7 @@ static struct range passage_loss(const struct span *span, const struct phase *be
 struct account stray_account(const struct policy_setup *setup, const struct span *span,
                              const struct phase *before, const struct phase *after)
 {
-    double worst = stray_worst_loss(setup, span->caps.depths), cut = 0;
+    double worst = forecast_worst_loss(setup, span->caps.depths), cut = 0;
     struct range loss = {worst / 3, worst};
     if (before && after && span->rate > 0 && before->signal == span->signal &&
         after->signal == span->signal)
@@ -56,7 +46,7 @@ struct account stray_account(const struct policy_setup *setup, const struct span
     double capped = span->caps.capped * span->caps.intervals;
     const struct phase *like = before ? before : after;
     if (like)
-        cut = span->caps.capped * phase_expected_cut(like, span->caps.depths);
+        cut = span->caps.capped * forecast_cut(like, span->caps.depths);
     double uncapped_energy = span->energy / (1 - cut), saved = uncapped_energy - span->energy;
     return (struct account){
         .intervals = span->caps.intervals,

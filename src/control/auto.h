@@ -1,0 +1,19 @@
+/* The state of policy auto, shared by the code that decides and the code that reports. */
+#pragma once
+
+#include "control/phases.h"
+#include "control/schedule.h"
+
+struct controller {
+    struct policy_setup setup;
+    struct pace pace;
+    struct phases phases;
+    struct schedule schedule;
+    enum window window;        /* what the running interval is, in a job of several nodes */
+    double age;                /* in intervals */
+    double rest_w, rest_basis; /* what the node draws besides its sockets */
+    bool found_no_gain;
+};
+
+struct outcome auto_outcome(const void *state);
+void auto_list_findings(const void *state, finding_visitor *visit, void *context);
