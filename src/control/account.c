@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* The budget should hold as a rule, and all but surely to within half a point. */
-static const double usual_deviations = 0.6, sure_deviations = 3, tolerance = 0.005;
+static const double usual_deviations = 0.6, sure_deviations = 2.8, tolerance = 0.005;
 
 /* Each reference window moves the estimate, and the caps should not jump with it. */
 static const double leeway_deviations = 1;

@@ -11,8 +11,11 @@ static const double steps[PHASE_OPTIONS] = {0, 0.15, 0.3, 0.5, 0.75, 1, 1.25, 1.
 /* A phase that has been capped for less of its time than this may have been judged on bad luck. */
 static const double least_tried = 0.015;
 
-/* A bump of this share of the energy is worth going around; so many spans are worth the trip. */
-static const double least_bump = 0.003, shortest_stay = 4;
+/* A bump is worth going around if it costs this share of the energy plus this of the saving. */
+static const double least_bump = 0.002, least_bump_share = 0.3;
+
+/* In spans: how long the credit must last on its far side. */
+static const double shortest_stay = 4;
 
 /*
  * The deviations that are added to a cap's cost. Alone, a cap gets the benefit of the doubt, so
@@ -77,7 +80,7 @@ static struct option part_of_step(const struct phase *phase, const struct means 
     struct option a = options[above - 1], b = options[above];
     double energy =
         mix(a, b, (ideal.slowdown - a.slowdown) / fmax(b.slowdown - a.slowdown, 1e-9)).energy;
-    if (energy < ideal.energy + least_bump)
+    if (energy < ideal.energy + least_bump + least_bump_share * (1 - ideal.energy))
         return ideal;
     /* Nodes could not agree on when to be where. */
     if (!phase->setup->alone)

@@ -145,6 +145,23 @@ static struct phase *recognise(const struct phases *phases, const struct span *s
     return best;
 }
 
+/* Outliers are slow, so a stray that is faster is most likely on its way to a faster phase. */
+static struct phase *guess_destination(const struct phases *phases, const struct span *span)
+{
+    struct phase *guess = phases->current;
+    if (phases->strays != 1 || !guess || !(span->rate > ledger_uncapped(&guess->time)))
+        return guess;
+    int faster = 0;
+    for (int i = 0; i < phases->count; i++) {
+        if (phases->known[i]->signal == span->signal &&
+            ledger_uncapped(&phases->known[i]->time) > span->rate) {
+            guess = phases->known[i];
+            faster++;
+        }
+    }
+    return faster == 1 ? guess : phases->current;
+}
+
 static int add_stray(struct phases *phases, const struct policy_setup *setup,
                      const struct span *span, double age)
 {
@@ -189,7 +206,7 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
     } else if (span->rate > 0) {
         if (add_stray(phases, setup, span, age) < 0)
             return -1;
-        phases->current = phase ? phase : phases->current;
+        phases->current = phase ? phase : guess_destination(phases, span);
     } else {
         struct account account = stray_account(setup, span, phases->current, NULL);
         account_add(&phases->closed, &account);

@@ -1,0 +1,303 @@
+/* Policy auto, fed by hand: what replay's jobs never show it. */
+#include "support/unit.h"
+
+#include "base/random.h"
+#include "control/policy.h"
+
+#include <math.h>
+
+static struct settings settings;
+static struct policy_setup setup;
+static struct decision decision;
+static struct random luck;
+static void *policy;
+static double wall_s;
+
+/* The job: time = 1 + sensitivity x the share of 200 W that the lower cap takes away. */
+static double sensitivity, seconds, uncapped_s;
+
+typedef void tweak(struct observation *observation);
+
+static int prepare(void **state)
+{
+    (void)state;
+    settings_default(&settings);
+    setup = (struct policy_setup){&settings, {0}, 2, {{100, 200}, {100, 200}}, .alone = true};
+    luck = (struct random){1};
+    sensitivity = 0.25;
+    seconds = uncapped_s = 0;
+    wall_s = 1.8e9;
+    policy = NULL;
+    return 0;
+}
+
+static int clean_up(void **state)
+{
+    (void)state;
+    auto_policy.destroy(policy);
+    return 0;
+}
+
+static struct observation observe(void)
+{
+    double lowest_w = fmin(decision.sockets[0].cap_w, decision.sockets[1].cap_w);
+    double speed = 1 / (1 + sensitivity * (1 - lowest_w / 200));
+    struct observation observation = {++wall_s, 1, .node_power_w = NAN};
+    double calls = 1000 * speed * (1 + 0.005 * random_normal(&luck));
+    for (int s = 0; s < 2; s++) {
+        struct sample *sample = &observation.sockets[s];
+        *sample = sample_missing();
+        sample->cap_w = sample->power_w = decision.sockets[s].cap_w;
+        sample->mpi_share = sample->least_mpi_share = 0.02;
+        sample->calls_per_s = calls;
+        sample->polls_per_s = sample->marks_per_s = 0;
+    }
+    seconds++;
+    uncapped_s += speed;
+    return observation;
+}
+
+/* Returns the first socket's mean cap. */
+static double run(int intervals, tweak *change)
+{
+    struct error error;
+    if (!policy) {
+        policy = auto_policy.create(&setup);
+        decision = policy_uncapped(&setup);
+        assert_int_equal(auto_policy.decide(policy, NULL, &decision, &error), 0);
+    }
+    double sum_w = 0;
+    for (int i = 0; i < intervals; i++) {
+        struct observation observation = observe();
+        if (change)
+            change(&observation);
+        assert_int_equal(auto_policy.decide(policy, &observation, &decision, &error), 0);
+        for (int s = 0; s < 2 && !isnan(setup.ranges[s].found_w); s++) {
+            assert_true(decision.sockets[s].cap_w >= setup.ranges[s].floor_w);
+            assert_true(decision.sockets[s].cap_w <= setup.ranges[s].found_w);
+            assert_non_null(decision.sockets[s].reason);
+        }
+        sum_w += decision.sockets[0].cap_w;
+    }
+    return sum_w / intervals;
+}
+
+static double slowdown_percent(void)
+{
+    return 100 * (seconds / uncapped_s - 1);
+}
+
+TEST(it_spends_the_budget_and_reports_what_it_spent)
+{
+    assert_near(run(400, NULL), 161, 4);
+    assert_near(slowdown_percent(), 4.8, 0.4);
+    struct outcome outcome = auto_policy.outcome(policy);
+    assert_near(outcome.slowdown.percent, slowdown_percent(), 0.3);
+    assert_near(outcome.saving.percent, 15.5, 1.5);
+    assert_true(outcome.saving.low < outcome.saving.high);
+    assert_true(outcome.node_saving.percent < outcome.saving.percent);
+}
+
+static void only_poll(struct observation *observation)
+{
+    for (int s = 0; s < 2; s++) {
+        struct sample *sample = &observation->sockets[s];
+        sample->calls_per_s = 0;
+        sample->polls_per_s = 1e6;
+        sample->mpi_share = sample->least_mpi_share = 0.6;
+        sample->counters[COUNTER_INSTRUCTIONS] = 1e11;
+    }
+}
+
+TEST(spinning_is_no_progress)
+{
+    assert_near(run(100, only_poll), 200, 0);
+    struct outcome outcome = auto_policy.outcome(policy);
+    assert_contains(outcome.status, "no usable sign of progress");
+    assert_true(isnan(outcome.saving.percent) && isnan(outcome.slowdown.percent));
+}
+
+TEST(caps_lift_when_progress_stops_and_return_with_it)
+{
+    run(100, NULL);
+    run(3, only_poll);
+    assert_near(run(30, only_poll), 200, 0);
+    assert_true(run(30, NULL) < 170);
+}
+
+static void mark_among_steady_calls(struct observation *observation)
+{
+    for (int s = 0; s < 2; s++) {
+        observation->sockets[s].marks_per_s = observation->sockets[s].calls_per_s;
+        observation->sockets[s].calls_per_s = 5000;
+    }
+}
+
+TEST(marks_are_believed_before_calls)
+{
+    run(300, mark_among_steady_calls);
+    assert_near(slowdown_percent(), 4.8, 0.5);
+}
+
+static void meter_a_hungry_node(struct observation *observation)
+{
+    observation->node_power_w = 3000 + 2 * observation->sockets[0].power_w;
+}
+
+TEST(no_cap_pays_where_the_rest_of_the_node_draws_most)
+{
+    assert_true(run(400, meter_a_hungry_node) > 198);
+    assert_contains(auto_policy.outcome(policy).status, "no cap that was tried saves energy");
+}
+
+TEST(base_power_stands_in_for_a_meter)
+{
+    settings.base_power_w = 3000;
+    assert_true(run(400, NULL) > 198);
+}
+
+static void leave_the_second_socket_idle(struct observation *observation)
+{
+    observation->sockets[1] = sample_missing();
+    observation->sockets[1].power_w = 60;
+}
+
+TEST(a_socket_outside_the_job_is_left_alone)
+{
+    setup.ranges[1] = (struct cap_range){NAN, NAN};
+    run(300, leave_the_second_socket_idle);
+    assert_near(slowdown_percent(), 4.8, 0.5);
+    assert_true(isnan(decision.sockets[1].cap_w));
+}
+
+static void limit_the_second_socket(struct observation *observation)
+{
+    observation->sockets[1].cap_w = observation->sockets[1].power_w = 150;
+}
+
+TEST(a_limit_that_is_not_ours_is_part_of_the_baseline)
+{
+    setup.ranges[1].floor_w = 200;
+    assert_true(run(300, limit_the_second_socket) < 170);
+}
+
+static void lose_the_meters(struct observation *observation)
+{
+    observation->sockets[0].power_w = observation->sockets[1].power_w = NAN;
+}
+
+TEST(without_power_readings_it_claims_no_saving)
+{
+    run(300, lose_the_meters);
+    assert_near(slowdown_percent(), 4.8, 0.5);
+    assert_true(isnan(auto_policy.outcome(policy).saving.percent));
+}
+
+TEST(the_slowest_socket_counts_where_none_waits_for_another)
+{
+    struct error error;
+    double work = 0;
+    run(1, NULL);
+    for (int i = 0; i < 400; i++) {
+        struct observation observation = observe();
+        double speed = 1 / (1 + 0.25 * (1 - decision.sockets[1].cap_w / 200));
+        observation.sockets[1].calls_per_s = 1000 * speed;
+        observation.sockets[0].calls_per_s = 1000;
+        work += speed;
+        assert_int_equal(auto_policy.decide(policy, &observation, &decision, &error), 0);
+    }
+    assert_near(100 * (400 / work - 1), 4.5, 1);
+}
+
+static void garble(struct observation *observation)
+{
+    static const double odd[] = {NAN, 0, 1e-9, 0.5, 1, 130, 1e12};
+    for (int s = 0; s < 2; s++) {
+        struct sample *sample = &observation->sockets[s];
+        double *figures[] = {&sample->power_w,          &sample->cap_w,
+                             &sample->least_mpi_share,  &sample->calls_per_s,
+                             &sample->marks_per_s,      &sample->counters[COUNTER_INSTRUCTIONS],
+                             &observation->duration_s,  &observation->call_age_s[s],
+                             &observation->node_power_w};
+        if (random_below(&luck, 8) == 0)
+            *figures[random_below(&luck, COUNT_OF(figures))] =
+                odd[random_below(&luck, COUNT_OF(odd))];
+    }
+}
+
+/* `run` checks each cap. */
+TEST(no_reading_takes_a_cap_out_of_its_range)
+{
+    for (int seed = 0; seed < 40; seed++) {
+        setup.alone = seed % 2;
+        run(500, garble);
+        auto_policy.destroy(policy);
+        policy = NULL;
+    }
+}
+
+static void change_phase_often(struct observation *observation)
+{
+    for (int s = 0; s < 2; s++)
+        observation->sockets[s].calls_per_s *= pow(2, (int)(seconds / 20) % 30);
+}
+
+TEST(the_budget_holds_with_more_phases_than_it_can_remember)
+{
+    run(3000, change_phase_often);
+    assert_near(slowdown_percent(), 3.5, 2);
+}
+
+static void check_finding(const struct finding *finding, void *context)
+{
+    assert_near(finding->uncapped.power_w, 200, 0);
+    assert_near(finding->relative_time, 1 + sensitivity * (1 - finding->cap_w / 200), 0.02);
+    assert_near(finding->relative_power, finding->cap_w / 200, 0.02);
+    *(double *)context += finding->seconds;
+}
+
+TEST(its_findings_match_the_job)
+{
+    double found_s = 0;
+    run(300, NULL);
+    auto_policy.list_findings(policy, check_finding, &found_s);
+    assert_near(found_s, 2 * 270, 50);
+}
+
+TEST(outcomes_combine_in_any_grouping)
+{
+    struct outcome a = {{10, 9, 11, 100}, .status = "One."}, none = outcome_missing();
+    struct outcome b = {{20, 18, 22, 300}, .status = "One."},
+                   c = {{0, -1, 1, 100}, .status = "Two."};
+    struct outcome ab = outcome_combine(&a, &b), bc = outcome_combine(&b, &c);
+    struct outcome left = outcome_combine(&ab, &c), right = outcome_combine(&a, &bc);
+    assert_near(left.saving.percent, 14, 1e-9);
+    assert_near(right.saving.percent, 14, 1e-9);
+    assert_near(left.saving.low, right.saving.low, 1e-9);
+    assert_string_equal(ab.status, "One.");
+    assert_string_equal(left.status, right.status);
+    assert_near(outcome_combine(&none, &a).saving.high, 11, 0);
+}
+
+#define FRESH(test) cmocka_unit_test_setup_teardown(test, prepare, clean_up)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FRESH(it_spends_the_budget_and_reports_what_it_spent),
+        FRESH(spinning_is_no_progress),
+        FRESH(caps_lift_when_progress_stops_and_return_with_it),
+        FRESH(marks_are_believed_before_calls),
+        FRESH(no_cap_pays_where_the_rest_of_the_node_draws_most),
+        FRESH(base_power_stands_in_for_a_meter),
+        FRESH(a_socket_outside_the_job_is_left_alone),
+        FRESH(a_limit_that_is_not_ours_is_part_of_the_baseline),
+        FRESH(without_power_readings_it_claims_no_saving),
+        FRESH(the_slowest_socket_counts_where_none_waits_for_another),
+        FRESH(no_reading_takes_a_cap_out_of_its_range),
+        FRESH(the_budget_holds_with_more_phases_than_it_can_remember),
+        FRESH(its_findings_match_the_job),
+        cmocka_unit_test(outcomes_combine_in_any_grouping),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
