@@ -17,3 +17,36 @@ $(foreach level,$(VECTOR_LEVELS),$(eval $(call vector_level,$(level))))
 FUSING = $(if $(filter layer_kernel% matrix_kernel%,$(@F)),fast,off)
 $(BUILD)/obj/src/learn/%.o $(BUILD)/obj/src/model/%.o $(BUILD)/obj/src/table/%.o: \
 	override CFLAGS += -O3 -fno-math-errno -ffp-contract=$(FUSING)
+
+# Debian's own Python has the oracles. The benchmark's peers may well be in another.
+TEST_PACKAGES += python3-sklearn python3-torch python3-pandas flake8 mypy
+PEER_PYTHON ?= python3
+PYTHON_PRODUCTS := $(wildcard share/exporter/*.py bench/learn/*.py)
+
+.PHONY: lint-python bench-learn fuzz-model
+lint: lint-python
+lint-python:
+	/usr/bin/python3 -m flake8 --max-line-length 100 $(PYTHON_PRODUCTS) $(wildcard tests/oracle/*.py)
+	/usr/bin/python3 -m mypy --config-file make/mypy.ini --cache-dir $(BUILD)/mypy $(PYTHON_PRODUCTS)
+
+$(BUILD)/bench/learn/timing: $(call objects,bench/learn/timing.c) $(PARTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+# See docs/learning-speed.md. ONLY takes options, such as --rows 20000 --jobs clustering.
+bench-learn: $(BUILD)/bin/pcap-mpi $(BUILD)/bench/learn/timing
+	PYTHONPATH=share/exporter $(PEER_PYTHON) -B bench/learn/compare.py --build $(BUILD) $(ONLY)
+
+# Needs clang with libFuzzer. The corpus starts from a small model of each kind.
+FUZZ := $(BUILD)/fuzz
+FUZZ_SECONDS ?= 60
+fuzz-model: $(BUILD)/bin/pcap-mpi
+	$(MAKE) BUILD=$(FUZZ) CC=clang SANITIZERS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' $(FUZZ)/model-fuzzer
+	mkdir -p $(FUZZ)/corpus
+	for recipe in 'forest --trees 3' 'mlp --layers 3,2'; do \
+		printf 'a,b,y\n1,2,3\n2,1,5\n3,3,4\n' | \
+		$< train --target y --kind $$recipe -o "$(FUZZ)/corpus/$${recipe%% *}" - || exit; done
+	$(FUZZ)/model-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=5 -artifact_prefix=$(FUZZ)/ $(FUZZ)/corpus
+
+$(BUILD)/model-fuzzer: $(call objects,tests/fuzz/model.c) $(PARTS)
+	$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@

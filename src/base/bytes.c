@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +21,12 @@ void *bytes_allocate(size_t size)
     if (size >= HUGE_PAGE)
         madvise(block, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     return block;
+}
+
+void *bytes_allocate_zeroed(size_t size)
+{
+    void *block = bytes_allocate(size);
+    return block ? memset(block, 0, size) : NULL;
 }
 
 static int give_up(char *data, int cause)
@@ -51,7 +58,7 @@ int bytes_read(int descriptor, size_t limit, struct bytes *bytes)
         if (size > limit)
             return give_up(data, EFBIG);
         if (size == room) {
-            room = room < limit / 2 ? 2 * room : limit + 1;
+            room += (room < limit - room ? room : limit - room) + 1;
             char *larger = realloc(data, room);
             if (!larger)
                 return give_up(data, ENOMEM);

@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/common.h"
 #include "base/environment.h"
 #include "base/settings_table.h"
 
@@ -81,25 +82,68 @@ static void load_file(struct loading *loading)
     }
 }
 
+/* Spack and module files describe an installation with variables such as PCAP_MPI_ROOT. */
+static bool describes_installation(const char *name)
+{
+    static const char *const endings[] = {"_ROOT", "_HOME", "_DIR", "_VERSION",
+                                          "_PATH", "_LIB",  "_INC", "_BIN"};
+    const char *ending = strrchr(name, '_');
+    for (int i = 0; ending && i < COUNT_OF(endings); i++)
+        if (strcmp(ending, endings[i]) == 0)
+            return true;
+    return false;
+}
+
+static void apply_variable(struct loading *loading, const char *name, const char *value)
+{
+    const struct setting *setting = setting_find(name);
+    struct error fault;
+    if (setting && setting_is_site_only(setting)) {
+        error_set(&fault, "%s can be set only in /etc/pcap-mpi.conf", name);
+        note_fault(loading, &fault);
+    } else if (!describes_installation(name)) {
+        apply(loading, name, value);
+    }
+}
+
 static void load_environment(struct loading *loading, char *const environment[])
 {
     for (; *environment; environment++) {
         const char *equals = strchr(*environment, '=');
         if (equals && strncasecmp(*environment, SETTING_PREFIX, strlen(SETTING_PREFIX)) == 0)
-            apply(loading, path_format("%.*s", (int)(equals - *environment), *environment).text,
-                  equals + 1);
+            apply_variable(loading,
+                           path_format("%.*s", (int)(equals - *environment), *environment).text,
+                           equals + 1);
     }
+}
+
+static void apply_bounds(struct settings *settings)
+{
+    const struct site *site = &settings->site;
+    settings->floor_percent = fmax(settings->floor_percent, site->min_floor_percent);
+    settings->slowdown_percent = fmin(settings->slowdown_percent, site->max_slowdown_percent);
+    if (site->rollout == ROLLOUT_OFF)
+        settings->policy = POLICY_OFF;
+    else if (site->rollout == ROLLOUT_MONITOR && settings->policy != POLICY_OFF)
+        settings->policy = POLICY_MONITOR;
+}
+
+int settings_load_site(struct settings *settings, const char *sysroot, struct error *error)
+{
+    struct loading loading = {settings, error, false};
+    settings_default(settings);
+    apply(&loading, SETTING_PREFIX "SYSROOT", sysroot);
+    load_file(&loading);
+    return loading.failed ? -1 : 0;
 }
 
 int settings_load(struct settings *settings, char *const environment[], struct error *error)
 {
-    struct loading loading = {settings, error, false};
-    settings_default(settings);
     const char *sysroot = environment_get(environment, SETTING_PREFIX "SYSROOT");
-    if (sysroot)
-        apply(&loading, SETTING_PREFIX "SYSROOT", sysroot);
-    load_file(&loading);
+    struct loading loading = {settings, error,
+                              settings_load_site(settings, sysroot ? sysroot : "", error) < 0};
     load_environment(&loading, environment);
+    apply_bounds(settings);
     if (loading.failed)
         return -1;
     if (settings->policy == POLICY_FIXED && isnan(settings->cap_w))

@@ -4,6 +4,7 @@
 #include "model/assemble.h"
 #include "model/forest.h"
 #include "model/network.h"
+#include "model/zones.h"
 
 #include <errno.h>
 #include <float.h>
@@ -20,10 +21,11 @@ struct model {
     struct bytes file;
     struct tensors tensors;
     json_t *names;
-    bool is_forest;
+    bool is_forest, is_zones;
     union {
         struct forest forest;
         struct network network;
+        struct zones zones;
     };
 };
 
@@ -72,7 +74,10 @@ static int check(struct model *model, struct error *error)
         return forest_open(&model->forest, &model->tensors, model->info.feature_count, error);
     if (strcmp(model->info.kind, "mlp") == 0)
         return network_open(&model->network, &model->tensors, model->info.feature_count, error);
-    return error_set(error, "its kind is '%s', not forest or mlp", model->info.kind);
+    model->is_zones = strcmp(model->info.kind, "zones") == 0;
+    if (model->is_zones)
+        return zones_open(&model->zones, &model->tensors, model->info.feature_count, error);
+    return error_set(error, "its kind is '%s', not forest, mlp or zones", model->info.kind);
 }
 
 struct model *model_open(struct bytes file, struct error *error)
@@ -90,19 +95,30 @@ struct model *model_open(struct bytes file, struct error *error)
     return NULL;
 }
 
-struct model *model_load(const char *path, struct error *error)
+struct model *model_read(const char *path, struct error *error)
 {
     struct bytes file;
-    struct model *model = NULL;
     if (bytes_read_file(path, (size_t)MAX_MODEL_GIGABYTES << 30, &file) == 0)
-        model = model_open(file, error);
-    else if (errno == EFBIG)
+        return model_open(file, error);
+    if (errno == EFBIG)
         error_set(error, "it is larger than %d GB", MAX_MODEL_GIGABYTES);
+    else if (errno == ESPIPE)
+        error_set(error, "it is not a regular file");
     else
-        error_set(error, "%s", errno == ESPIPE ? "it is not a regular file" : strerror(errno));
-    if (!model)
-        error_set(error, "cannot load the model %s: %s", path, error->text);
-    return model;
+        error_set(error, "%m");
+    return NULL;
+}
+
+struct model *model_load(const char *path, struct error *error)
+{
+    struct model *model = model_read(path, error);
+    if (model && !json_object_get(model->tensors.header, SAMPLES_TENSOR))
+        return model;
+    if (model)
+        error_set(error, "it is an export, which 'pcap-mpi import' must check first");
+    error_set(error, "cannot load the model %s: %s", path, error->text);
+    model_destroy(model);
+    return NULL;
 }
 
 struct model *model_assemble(const char *kind, const char *output, const struct model_info *info,
@@ -127,6 +143,13 @@ struct model *model_assemble(const char *kind, const char *output, const struct 
     json_decref(names);
     free(features);
     return model;
+}
+
+struct model *model_reassemble(const struct model *model, const struct model_info *info,
+                               struct error *error)
+{
+    return model->is_forest ? forest_to_model(&model->forest, info, error)
+                            : network_to_model(&model->network, info, error);
 }
 
 int model_save(const struct model *model, const char *path, struct error *error)
@@ -167,6 +190,12 @@ double model_predict(const struct model *model, const float *features)
 {
     if (!all_finite(features, model->info.feature_count))
         return NAN;
+    if (model->is_zones) {
+        double inputs[MAX_AXIS_INPUTS];
+        for (int i = 0; i < model->info.feature_count; i++)
+            inputs[i] = features[i];
+        return zones_predict(&model->zones, inputs);
+    }
     return model->is_forest ? forest_predict(&model->forest, features)
                             : network_predict(&model->network, features);
 }

@@ -1,5 +1,6 @@
 #include "runtime/governor.h"
 
+#include "control/grid.h"
 #include "keeper/journal.h"
 
 #include <math.h>
@@ -41,7 +42,7 @@ static int open_model(struct governor *governor, struct error *error)
     const struct job *job = governor->job;
     const struct path path = job_path(job, job->settings.model.text);
     const bool open_loop = job->settings.policy == POLICY_PREDICT;
-    if (job->settings.policy == POLICY_FIXED)
+    if (job->settings.policy == POLICY_FIXED || job->settings.policy == POLICY_COLLECT)
         return 0;
     governor->model = cap_model_open(path.text, &job->topology,
                                      open_loop ? MODEL_MUST_FIT : MODEL_IS_A_HINT, error);
@@ -88,9 +89,12 @@ void governor_open(struct governor *governor, struct job *job, const char *objec
 
     if (objection)
         job_warn(job, not_capped, objection);
-    if (objection || !governor->policy)
-        only_monitor(governor,
-                     objection ? objection : "it only watches; set PCAP_MPI_POLICY to cap");
+    if (objection)
+        only_monitor(governor, objection);
+    else if (job->settings.site.rollout == ROLLOUT_MONITOR)
+        only_monitor(governor, "the site lets jobs only watch");
+    else if (!governor->policy)
+        only_monitor(governor, "it only watches; set PCAP_MPI_POLICY to cap");
     else
         governor_take_sockets(governor);
 }
@@ -131,6 +135,31 @@ static int lease(struct governor *governor, int socket)
     return throttle->leased ? 0 : throttle_lease(throttle, governor->keeper);
 }
 
+int governor_hold_socket(struct governor *governor, int socket)
+{
+    const struct throttle *throttle = &governor->throttles[socket];
+    const socket_set ours = governor->job->placement.used & ~governor->tenancy.shared;
+    struct error ignored; /* The report says already that the socket is not measured. */
+    if (throttle->leased)
+        return 0;
+    if (governor->policy || !throttle->readable || !(ours >> socket & 1) ||
+        need_keeper(governor, &ignored) < 0)
+        return -1;
+    return keeper_acquire(governor->keeper, &throttle->cap, 1, NULL, &ignored);
+}
+
+/* Policy auto takes any advice for a cap that costs 5%. The highest range errs on the safe side. */
+static void aim_model(struct cap_model *model, const struct policy_setup *setup)
+{
+    const struct settings *settings = setup->settings;
+    struct cap_range highest = {0};
+    for (int s = 0; s < setup->socket_count; s++)
+        highest = setup->ranges[s].found_w > highest.found_w ? setup->ranges[s] : highest;
+    cap_model_aim(model,
+                  &(struct aim){settings->policy == POLICY_AUTO ? 5 : settings->slowdown_percent,
+                                highest.found_w, grid_of(&settings->allowed_caps_w, highest)});
+}
+
 static void start_policy(struct governor *governor)
 {
     const struct job *job = governor->job;
@@ -143,6 +172,8 @@ static void start_policy(struct governor *governor)
         double found_w = governor->throttles[s].leased ? governor->throttles[s].found_w : NAN;
         setup.ranges[s] = (struct cap_range){found_w * job->settings.floor_percent / 100, found_w};
     }
+    if (governor->model)
+        aim_model(governor->model, &setup);
     stop_policy(governor);
     governor->decision = policy_uncapped(&setup);
     governor->state = governor->policy->create(&setup);
@@ -186,6 +217,8 @@ void governor_decide(struct governor *governor, const struct observation *observ
 
 void governor_enforce(struct governor *governor, bool paused)
 {
+    if (governor->keeper)
+        keeper_renew(governor->keeper);
     if (!governor->policy)
         return;
     tenancy_review(&governor->tenancy);
@@ -231,11 +264,16 @@ static int release_all(struct governor *governor, struct error *error)
 
 void governor_stand_down(struct governor *governor, const char *cause)
 {
-    struct error error;
-    job_warn(governor->job, "capping has stopped", cause);
+    /* A keeper that has ended the session knows the cause best. */
+    const char *farewell = governor->keeper ? keeper_farewell(governor->keeper) : NULL;
+    struct error reason, error;
+    error_set(&reason, "%s", farewell ? farewell : cause);
+    /* The caps first: a warning is a write, which can stall. */
     release_all(governor, &error);
+    job_warn(governor->job, governor->policy ? "capping has stopped" : "measuring has stopped",
+             reason.text);
     for (struct throttle *throttle = governor->throttles; throttle < end_of(governor); throttle++)
-        throttle_stand_down(throttle, cause);
+        throttle_stand_down(throttle, reason.text);
     stop_policy(governor);
     governor->policy = NULL;
 }

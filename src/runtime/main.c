@@ -1,7 +1,6 @@
 /* runtime.so: the life of a node's helper thread, from MPI_Init to MPI_Finalize. */
 #include "board/check_in.h"
-#include "report/publication.h"
-#include "runtime/describe.h"
+#include "runtime/borrowed_meter.h"
 #include "runtime/loop.h"
 #include "runtime/rows.h"
 
@@ -9,12 +8,15 @@
 #include <locale.h>
 #include <stdlib.h>
 
+/* A job that is over by then needs no counters, and starting LIKWID takes half as long. */
+static const double sampler_delay_s = 0.02;
+
 struct run {
     locale_t locale;
     struct job job;
     struct watch watch;
     struct governor governor;
-    struct publication publication;
+    struct recorder recorder;
 };
 
 /* A pinned rank that shares its CPU with us holds up all the others. */
@@ -37,6 +39,12 @@ static void warn_if_blind(struct job *job, const struct watch *watch, const stru
         job_warn(job, "nothing is capped or measured", first->reason.text);
 }
 
+static bool outlasts(const struct job *job, double seconds)
+{
+    struct pollfd done = {.fd = job->launch->ranks_done, .events = POLLIN};
+    return clock_poll_until(&done, 1, clock_now() + seconds - job_elapsed(job)) <= 0;
+}
+
 static void steer(struct run *run, const char *objection)
 {
     struct job *job = &run->job;
@@ -55,22 +63,19 @@ static void steer(struct run *run, const char *objection)
     }
     governor_open(&run->governor, job, objection);
     governor_enforce(&run->governor, false);
+    borrowed_meter_offer(&run->governor, &run->watch);
     warn_if_blind(job, &run->watch, &run->governor.throttles[0]);
 
     step_aside(job, run->governor.tenancy.shared);
-    publication_open(&run->publication, job->settings.report.text, launch->directory.text,
-                     launch->job, launch->first_rank, launch->rank_count == launch->world_size);
-    if (job->topology.socket_count)
+    recorder_open(&run->recorder, &run->watch, &run->governor);
+    if (job->topology.socket_count && outlasts(job, sampler_delay_s))
         watch_start_sampler(&run->watch);
     check_in_sweep();
 
-    loop_run(job, &run->watch, &run->governor);
+    loop_run(job, &run->watch, &run->governor, &run->recorder);
     governor_finish(&run->governor);
     rows_save(job, &run->governor);
-    json_t *part = describe_run(job, &run->watch, &run->governor);
-    if (part)
-        publication_submit(&run->publication, part);
-    json_decref(part);
+    recorder_submit(&run->recorder);
 }
 
 static struct run *start(const struct launch *launch)
@@ -97,7 +102,7 @@ static struct run *start(const struct launch *launch)
 
 static void conclude(struct run *run)
 {
-    publication_close(&run->publication);
+    recorder_close(&run->recorder);
     uselocale(LC_GLOBAL_LOCALE);
     freelocale(run->locale);
     free(run);

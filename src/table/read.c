@@ -1,7 +1,10 @@
 #include "table/storage.h"
 
+#include "base/common.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,12 +92,31 @@ static bool repeats_header(const struct table *table, const struct record *recor
     return true;
 }
 
+/* A last row that sums up the others, as spreadsheets have it. */
+static bool is_summary(const struct table *table, const struct record *record)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "average", "mean"};
+    struct cell cell = record->cells[0];
+    if (table->row_count < 2 || !record_is_last(table->reader) ||
+        strncmp(record->start, table->rows[table->row_count - 1].start, cell.length) == 0)
+        return false;
+    for (int i = 0; i < COUNT_OF(words); i++)
+        if ((int)strlen(words[i]) == cell.length &&
+            strncasecmp(cell.text, words[i], cell.length) == 0)
+            return true;
+    return false;
+}
+
 static void add_row(struct table *table, const struct record *record)
 {
     int row = table->row_count++;
     table->rows[row] = (struct row){record->start, record->line};
     for (int c = 0; c < table->column_count; c++) {
         struct column *column = &table->columns[c];
+        if (c < record->count && !isnan(column->numbers[row] = record->numbers[c])) {
+            column->counts[CELL_NUMBER]++;
+            continue;
+        }
         struct cell cell = c < record->count ? record->cells[c] : (struct cell){"", 0};
         enum cell_kind kind = number_read(cell, table->layout.notation, &column->numbers[row]);
         if (column->counts[kind]++ == 0 && kind == CELL_WORD) {
@@ -116,7 +138,9 @@ static int read_rows(struct table *table, int least_cells, struct error *error)
             return error_set(error, "line %d has %d cell%s, but the header on line %d has %d",
                              record->line, record->count, record->count == 1 ? "" : "s",
                              table->layout.header_line, least_cells);
-        if (!repeats_header(table, record))
+        if (is_summary(table, record))
+            say("%s: line %d sums up the other rows, and is left out", table->path, record->line);
+        else if (!repeats_header(table, record))
             add_row(table, record);
     }
     if (!table->row_count)
@@ -125,10 +149,8 @@ static int read_rows(struct table *table, int least_cells, struct error *error)
     return 0;
 }
 
-static int fill(struct table *table, const char *path, struct error *error)
+static int parse(struct table *table, struct error *error)
 {
-    if (read_file(table, path, error) < 0)
-        return -1;
     const char *text = table->file.data, *end = text + table->file.size;
     if (strncmp(text, "\ufeff", 3) == 0)
         text += 3;
@@ -142,6 +164,7 @@ static int fill(struct table *table, const char *path, struct error *error)
     int least_cells = header->extent;
     if (read_header(table, header, error) < 0 || make_room(table, least_cells, error) < 0)
         return -1;
+    record_scan_numbers(table->reader, layout->notation.decimal);
     return read_rows(table, least_cells, error);
 }
 
@@ -151,7 +174,7 @@ struct table *table_read(const char *path, struct error *error)
     struct table *table = calloc(1, sizeof *table);
     if (!table || !(table->path = strdup(name)))
         error_set(error, "%m");
-    else if (fill(table, path, error) == 0)
+    else if (read_file(table, path, error) == 0 && parse(table, error) == 0)
         return table;
     error_set(error, "%s: %s", name, error->text);
     table_destroy(table);
