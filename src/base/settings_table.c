@@ -4,12 +4,17 @@
 
 #define FIELD(member) offsetof(struct settings, member)
 
-static const char *const policies[] = {"off", "monitor", "fixed", "predict", NULL};
+static const char *const policies[] = {"off", "monitor", "fixed", "predict", "auto", NULL};
 static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", NULL};
 
 const struct setting settings_table[] = {
-    {"POLICY", SETTING_CHOICE, FIELD(policy), "monitor", .choices = policies,
+    {"POLICY", SETTING_CHOICE, FIELD(policy), "auto", .choices = policies,
      .meaning = "how caps are chosen"},
+    {"SLOWDOWN", SETTING_NUMBER, FIELD(slowdown_percent), "5", .low = 0, .high = 100, .unit = "%",
+     .meaning = "how much longer the job may run under policy auto"},
+    {"BASE_POWER", SETTING_NUMBER, FIELD(base_power_w),
+     .if_unset = "a third of the sockets' caps as found", .low = 0, .high = 100000, .unit = "W",
+     .meaning = "what the rest of the node draws, where no meter tells"},
     {"CAP", SETTING_NUMBER, FIELD(cap_w), .low = 1, .high = 2000, .unit = "W",
      .meaning = "the cap of each socket under policy fixed"},
     {"FLOOR", SETTING_NUMBER, FIELD(floor_percent), "50", .low = 10, .high = 100, .unit = "%",
@@ -25,10 +30,14 @@ const struct setting settings_table[] = {
      .meaning = "the caps that policy predict chooses from, separated by commas"},
     {"MODEL", SETTING_PATH, FIELD(model), .if_unset = "the best match installed",
      .meaning = "a model file"},
+    {"POWER_MODEL", SETTING_PATH, FIELD(power_model),
+     .meaning = "a model from 'pcap-mpi energy' that estimates power where no meter can be read"},
     {"COUNTERS", SETTING_CHOICE, FIELD(counters), "auto", .choices = counter_sources,
      .meaning = "the source of hardware counters"},
     {"REPORT", SETTING_PATH, FIELD(report), .if_unset = "pcap-mpi-JOB.json",
      .meaning = "the report's path, a directory for it, or none"},
+    {"ROWS", SETTING_PATH, FIELD(rows),
+     .meaning = "a directory in which policy auto saves what it measured, as training rows"},
     {"SYSROOT", SETTING_PATH, FIELD(sysroot), "/",
      .meaning = "a prefix for the power devices in /dev and /sys, for /run and for /etc"},
     {0},

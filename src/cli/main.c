@@ -8,17 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const struct command cluster_command;
-extern const struct command tune_command;
-extern const struct command train_command;
-extern const struct command import_command;
-extern const struct command evaluate_command;
-extern const struct command predict_command;
-extern const struct command settings_command;
+#define COMMAND(name) extern const struct command name##_command;
+#include "cli/commands.def"
+#undef COMMAND
 
 static const struct command *const commands[] = {
-    &cluster_command,  &tune_command,    &train_command,    &import_command,
-    &evaluate_command, &predict_command, &settings_command,
+#define COMMAND(name) &name##_command,
+#include "cli/commands.def"
 };
 
 static void print_help(FILE *out)
