@@ -13,10 +13,13 @@ $(BUILD)/obj/%.$(1).o: %.c
 endef
 $(foreach level,$(VECTOR_LEVELS),$(eval $(call vector_level,$(level))))
 
+# With sanitizers, the unrolled kernels would take minutes to compile.
+LEARNING_OPTIMISATION = $(if $(SANITIZERS),-Og,-O3)
+
 # A forest is the same on every CPU, as only networks may fuse a multiplication with an addition.
 FUSING = $(if $(filter layer_kernel% matrix_kernel%,$(@F)),fast,off)
 $(BUILD)/obj/src/learn/%.o $(BUILD)/obj/src/model/%.o $(BUILD)/obj/src/table/%.o: \
-	override CFLAGS += -O3 -fno-math-errno -ffp-contract=$(FUSING)
+	override CFLAGS += $(LEARNING_OPTIMISATION) -fno-math-errno -ffp-contract=$(FUSING)
 
 # Debian's own Python has the oracles. The benchmark's peers may well be in another.
 TEST_PACKAGES += python3-sklearn python3-torch python3-pandas flake8 mypy

@@ -16,7 +16,7 @@ int checkpoint_open(struct checkpoint *checkpoint, const char *output, uint32_t 
     *checkpoint = (struct checkpoint){0};
     if (stat(output, &status) == 0 && S_ISDIR(status.st_mode))
         return error_set(error, "cannot write %s: it is a directory", output);
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+    if (lstat(output, &status) == 0 && !S_ISREG(status.st_mode))
         return 0;
     struct path parent = path_format("%s", output);
     if (access(dirname(parent.text), W_OK) < 0)

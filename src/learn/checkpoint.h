@@ -15,7 +15,7 @@ struct checkpoint {
     bool is_inner;
 };
 
-/* Uses <output>.resume/. A device or a pipe gets none. */
+/* Uses <output>.resume/. A device, a pipe or a link, such as /dev/stdout, gets none. */
 int checkpoint_open(struct checkpoint *checkpoint, const char *output, uint32_t fingerprint,
                     struct error *error);
 

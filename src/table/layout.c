@@ -149,7 +149,8 @@ static int find_decimal_mark(struct record_reader *reader, struct layout *layout
         return -1;
     bool comma = seen[COMMA_MARK] > seen[POINT_MARK];
     layout->notation = comma ? (struct notation){',', '.'} : (struct notation){'.', ','};
-    if (!seen[POINT_MARK] == !seen[COMMA_MARK])
+    /* Between commas, 1.234 is no thousand just because some quoted cell reads "1,5". */
+    if (!seen[POINT_MARK] == !seen[COMMA_MARK] || layout->notation.decimal == layout->delimiter)
         layout->notation.thousands = 0;
     return 0;
 }

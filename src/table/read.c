@@ -8,16 +8,38 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINES = 100000000, MAX_GIGABYTES = 8 };
+enum { MAX_LINES = 100000000, MAX_GIGABYTES = 8, LARGE_FILE = 1 << 20 };
+
+/* Mapping spares a copy of the file. The page after it is there to hold the final zero. */
+static int map_file(struct table *table, int file, size_t size)
+{
+    int access = PROT_READ | PROT_WRITE;
+    char *text = mmap(NULL, size + 1, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (text == MAP_FAILED)
+        return -1;
+    table->file = (struct bytes){text, size};
+    table->is_mapped = true;
+    if (mmap(text, size, access, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file, 0) == MAP_FAILED)
+        return -1;
+    text[size] = '\0';
+    return 0;
+}
 
 static int read_file(struct table *table, const char *path, struct error *error)
 {
     int file = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return error_set(error, "%m");
-    int result = bytes_read(file, (size_t)MAX_GIGABYTES << 30, &table->file);
+    size_t limit = (size_t)MAX_GIGABYTES << 30;
+    struct stat status;
+    bool is_large = fstat(file, &status) == 0 && status.st_size >= LARGE_FILE &&
+                    (size_t)status.st_size <= limit;
+    int result =
+        is_large ? map_file(table, file, status.st_size) : bytes_read(file, limit, &table->file);
     close(file);
     if (result < 0 && errno == EFBIG)
         return error_set(error, "it is larger than %d GB", MAX_GIGABYTES);
@@ -197,7 +219,10 @@ void table_destroy(struct table *table)
     free(table->columns);
     free(table->numbers);
     free(table->rows);
-    free(table->file.data);
+    if (table->is_mapped)
+        munmap(table->file.data, table->file.size + 1);
+    else
+        free(table->file.data);
     free(table->path);
     free(table);
 }

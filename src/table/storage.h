@@ -17,6 +17,7 @@ struct column {
 struct table {
     char *path;
     struct bytes file;
+    bool is_mapped;
     struct record_reader *reader;
     struct layout layout;
     int column_count, row_count;

@@ -142,6 +142,13 @@ TEST(a_column_meant_as_numbers_is_never_taken_for_text)
     assert_contains(error.text, "'2,5' in column 'f' is at odds with the decimal mark");
 }
 
+TEST(a_quoted_comma_makes_no_thousands_of_other_cells)
+{
+    accept("x,cores\n1.234,\"0,1\"\n");
+    assert_null(numbers("x"));
+    assert_contains(error.text, "'1.234' in column 'x' is at odds");
+}
+
 TEST(a_missing_column_gets_a_suggestion_or_a_list)
 {
     accept("power_w,x,X\n1,2,3\n");
@@ -154,7 +161,7 @@ TEST(a_missing_column_gets_a_suggestion_or_a_list)
 
 TEST(numbers_are_those_of_strtod)
 {
-    enum { COUNT = 50000 };
+    enum { COUNT = 80000 };
     static char file[COUNT * 64] = "x\n";
     static double expected[COUNT];
     struct random random = {1};
@@ -232,6 +239,7 @@ int main(void)
         IN_SCRATCH(narrow_and_wordy_tables_keep_their_header),
         IN_SCRATCH(what_cannot_be_read_is_named),
         IN_SCRATCH(a_column_meant_as_numbers_is_never_taken_for_text),
+        IN_SCRATCH(a_quoted_comma_makes_no_thousands_of_other_cells),
         IN_SCRATCH(a_missing_column_gets_a_suggestion_or_a_list),
         IN_SCRATCH(numbers_are_those_of_strtod),
         IN_SCRATCH(what_is_written_reads_back_and_runs_no_formula),
