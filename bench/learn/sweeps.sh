@@ -11,13 +11,14 @@ awk -F, -v OFS=, -v CONVFMT=%.6g -v OFMT=%.6g -v machine="$2" '
 function cell(name) { return $column[name] }
 function ratio(a, b) { return cell(b) > 0 ? cell(a) / cell(b) : "" }
 
+# Of two middle values it takes the lower, since the outliers are slow runs.
 function median(list,    values, count, i, j, swap) {
     count = split(list, values, " ")
     for (i = 2; i <= count; i++)
         for (j = i; j > 1 && values[j - 1] + 0 > values[j] + 0; j--) {
             swap = values[j]; values[j] = values[j - 1]; values[j - 1] = swap
         }
-    return (values[int((count + 1) / 2)] + values[int(count / 2) + 1]) / 2
+    return values[int((count + 1) / 2)]
 }
 
 function labels(app,    i, time, power, least, best, curve) {

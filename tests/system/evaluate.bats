@@ -15,9 +15,10 @@ load learning
 }
 
 @test "a killed evaluation resumes, and no thread count changes it" {
-    make_table 1000 >data.csv
-    evaluate=(pcap-mpi evaluate --target label_cap_w --kind mlp --layers "64,64" --batch 4 --epochs 20 --json data.csv)
-    interrupt fold-1 "${evaluate[@]}" --threads 1 -o resumed.json
+    make_table 4000 >data.csv
+    evaluate=(pcap-mpi evaluate --target label_cap_w --kind mlp --layers 4 --epochs 2 --json data.csv)
+    # The last fold, the shuffled one, has the most predictions to save.
+    interrupt 7 fold-5 "${evaluate[@]}" --threads 1 -o resumed.json
     run -0 "${evaluate[@]}" --threads 1 -o resumed.json
     [[ $output == *resuming* ]]
     "${evaluate[@]}" --threads 3 | cmp - resumed.json

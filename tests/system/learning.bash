@@ -13,14 +13,11 @@ make_table() {
     }'
 }
 
-# interrupt PIECE COMMAND...: kills the command once its checkpoint holds a file named PIECE.
+# interrupt KB PIECE COMMAND...: the kernel kills the command in the middle of its first file of more
+# than KB, which needs no timing. By then its checkpoint must hold a file named PIECE.
 interrupt() {
-    "${@:2}" >/dev/null 2>&1 3>&- &
-    local process=$!
-    until compgen -G "*.resume/*/$1" >/dev/null; do
-        kill -0 "$process" || return
-        sleep 0.005
-    done
-    kill -KILL "$process"
-    ! wait "$process"
+    if (ulimit -c 0 -f "$1" && exec "${@:3}" >/dev/null 2>&1); then
+        return 1
+    fi
+    compgen -G "*.resume/*/$2"
 }

@@ -38,11 +38,11 @@ metadata() {
 }
 
 @test "killed training resumes, to the same model" {
-    make_table 2000 >data.csv
-    interrupt tree-3 pcap-mpi train --target label_cap_w --trees 600 --threads 1 -o model data.csv
-    run -0 train --trees 600 -o model data.csv
+    make_table 500 >data.csv
+    interrupt 16 tree-3 pcap-mpi train --target label_cap_w --trees 30 -o model data.csv
+    run -0 train --trees 30 -o model data.csv
     [[ $output == *"resuming from model.resume/"* ]]
-    train --trees 600 -o fresh data.csv
+    train --trees 30 -o fresh data.csv
     cmp model fresh
     [ ! -e model.resume ]
 }
@@ -65,8 +65,9 @@ metadata() {
 @test "constant features, a constant target and a single row are no trouble" {
     printf 'a,label_cap_w\n7,150\n' >one.csv
     printf 'Label_Cap_W;B;A\n0;0;-3,5\n' >other.csv
-    for kind in forest mlp; do
-        train --kind "$kind" -o model one.csv
+    for kind in "--trees 3" "--kind mlp --epochs 3"; do
+        read -ra options <<<"$kind"
+        train "${options[@]}" -o model one.csv
         [ "$(pcap-mpi predict model - <other.csv)" = 150 ]
     done
 }

@@ -60,8 +60,8 @@ crew() {
 }
 
 @test "a killed search resumes with another number of processes" {
-    make_table 3000 >data.csv
-    interrupt score-2 "${networks[@]}" --threads 1 -o resumed
+    make_table 300 >data.csv
+    interrupt 32 score-0 "${networks[@]}" --threads 1 -o resumed
     crew 2 "${networks[@]}" -o resumed >resumed.csv 2>messages
     grep -q resuming messages
     "${networks[@]}" -o fresh | cmp - resumed.csv
