@@ -94,13 +94,13 @@ struct phase *phase_create(const struct policy_setup *setup, const struct span *
     phase->signal = span->signal;
     phase->span_length = span->caps.intervals;
     phase->options_age = INFINITY;
-    ledger_start(&phase->time, span->rate, 0, 0);
+    /* Other nodes may have caps on that suited the phase before. */
+    ledger_start(&phase->time, span->rate, 0, !setup->alone && is_exposed(span) ? 0.15 * 0.15 : 0);
     if (sibling && sibling->signal == span->signal) {
         phase->time.filter.noise = sibling->time.filter.noise;
         phase->time.filter.wander = sibling->time.filter.wander;
         phase->time.filter.evidence = fmin(sibling->time.filter.evidence, 6);
     }
-    slack_start(phase);
     return phase;
 }
 
@@ -124,6 +124,9 @@ double phase_misfit(const struct phase *phase, const struct span *span, double a
     reading.error += log(1 - exposed * move.from_loss) - log(1 - exposed * move.to_loss);
     double variance = rate_tolerance * rate_tolerance +
                       fmax(0, span->jitter * span->jitter - phase->time.filter.noise);
+    /* Other nodes may change the rate at will, but not the speed of this node's own work. */
+    if (!phase->setup->alone && is_exposed(span) && phase->started)
+        move.variance += 0.05 * 0.05;
     /* An untried cap may cost far more than expected, and must not pass for another phase. */
     double misfit = fabs(surprise(&phase->time.filter, &reading, unseen,
                                   variance + (reading.error < 0 ? 3 : 1) * move.variance));
@@ -187,6 +190,13 @@ static void book_time(struct phase *phase, const struct span *span, double unsee
     struct move move = expect_move(phase, span);
     filter_pass_time(&phase->time.filter, unseen);
     ledger_move(&phase->time, move.from_loss, move.to_loss, move.variance);
+    if (is_exposed(span) && !isnan(span->rate)) {
+        struct reading reading = read_rate(phase, span);
+        double excess =
+            reading.error * reading.error - 9 * filter_spread(&phase->time.filter, &reading);
+        if (excess > 0 && (reading.error < 0 || ledger_loss(&phase->time) > reading.error / 2))
+            ledger_move(&phase->time, 0, 0, excess);
+    }
     ledger_charge(&phase->time, span->caps.exposed * span->caps.intervals);
     if (!isnan(span->rate)) {
         struct reading reading = read_rate(phase, span);
@@ -224,6 +234,7 @@ void phase_learn(struct phase *phase, const struct span *span, double age)
     if (!phase->started && measured && span->caps.capped < 0.1 && span->power_caps.intervals > 0) {
         for (int s = 0; s < phase->setup->socket_count; s++)
             response_start(&phase->sockets[s], s, span, phase->setup->ranges[s]);
+        slack_start(phase);
         phase->started = true;
     }
     for (int s = 0; s < phase->setup->socket_count && phase->started; s++) {
@@ -248,6 +259,8 @@ struct account phase_account(const struct phase *phase)
         lag = fmax(lag, response_lag(&phase->sockets[s]));
     account.lost = ledger_total(&phase->time) + lag * phase->capped_intervals;
     account.lost_variance = ledger_variance(&phase->time);
+    /* A cap speeds nothing up, so a phase that seems to have gained earns the others nothing. */
+    account.unseen_lost = fmax(0, -account.lost);
     if (phase->reference_intervals > 0)
         account.measured_intervals = phase->intervals;
     if (phase->metered) {

@@ -15,7 +15,7 @@ enum restoration {
 
 /*
  * Locks the socket, finishes any dead keeper's work there, and notes the cap in force as found.
- * No cap will go below `floor_share` of that.
+ * No cap will go below `floor_share` of that. errno is EWOULDBLOCK if the socket is locked.
  */
 struct lease *lease_acquire(const char *sysroot, const char *backend, int package,
                             double floor_share, struct error *error);

@@ -29,7 +29,7 @@ int throttle_open(struct throttle *throttle, const struct job *job, int socket)
 
 void throttle_close(struct throttle *throttle)
 {
-    free(throttle->changes);
+    free(throttle->timeline);
 }
 
 int throttle_lease(struct throttle *throttle, struct keeper *keeper)
@@ -44,14 +44,11 @@ int throttle_lease(struct throttle *throttle, struct keeper *keeper)
 
 static void note_change(struct throttle *throttle, const char *reason)
 {
-    if (!throttle->changes)
-        throttle->changes = calloc(MAX_CAP_CHANGES, sizeof *throttle->changes);
-    if (!throttle->changes)
-        return;
-    if (throttle->change_count < MAX_CAP_CHANGES)
-        throttle->changes[throttle->change_count] =
-            (struct cap_change){job_elapsed(throttle->job), throttle->cap_w, reason};
-    throttle->change_count++;
+    if (!throttle->timeline)
+        throttle->timeline = calloc(1, sizeof *throttle->timeline);
+    if (throttle->timeline)
+        timeline_add(throttle->timeline,
+                     (struct cap_change){job_elapsed(throttle->job), throttle->cap_w, reason});
 }
 
 int throttle_set(struct throttle *throttle, struct keeper *keeper, struct choice choice,
