@@ -57,11 +57,11 @@ as_found() {
 
 # All of these are in our own PID namespace.
 processes() {
-    pgrep --runstates D,R,S,T,t -x "$1" | grep -vx "${service:-0}"
+    pgrep --runstates D,R,S,T,t "$1" | grep -vx "${service:-0}"
 }
 
 none_left() {
-    ! processes 'checksum|pcap-mpi.*' >/dev/null
+    ! processes 'checks|pcap-mpi' >/dev/null
 }
 
 no_files_left() {
@@ -79,7 +79,7 @@ strike() {
     sampler) mapfile -t victims < <(processes pcap-mpi-sample) ;;
     keeper) mapfile -t victims < <(processes pcap-mpi-keeper) ;;
     service) mapfile -t victims < <(pgrep -x pcap-mpi-keeper) ;;
-    everything) mapfile -t victims < <(pgrep -x 'checksum|pcap-mpi.*') ;;
+    everything) mapfile -t victims < <(pgrep 'checks|pcap-mpi') ;;
     device)
         echo $((4 + $2 % 3)) >root/dev/fault_message
         echo "${ERRNOS[$2 / 3 % ${#ERRNOS[@]}]}" >root/dev/fault_errno
@@ -103,7 +103,7 @@ needs_epilog() {
 
 # judge STATUS: prints what is wrong.
 judge() {
-    (($1 != 124 && $1 != 137)) || [[ $(<stderr) == *'signal 9'* ]] || echo hang
+    ((${EPOCHREALTIME/./} - began < 30000000)) || echo hang
     [[ $hits == *rank* || $hits == *everything* || ($1 == 0 && $(<stdout) == "$expected") ]] ||
         echo "changed result, status $1"
     echo 0 >root/dev/fault_count

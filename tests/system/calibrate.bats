@@ -9,6 +9,7 @@ calibrate() {
 
 prepare_device() {
     mount_hsmp
+    unset OMP_NUM_THREADS # nproc heeds it.
     (($(nproc) == $(getconf _NPROCESSORS_CONF) && $(nproc) % 2 == 0)) ||
         skip "needs an even number of CPUs, and all of them"
     echo 60000 >root/dev/idle

@@ -73,7 +73,8 @@ on_throwaway_system() {
         eval "$(/usr/bin/modulecmd bash load pcap-mpi)"
         [[ $(command -v pcap-mpi) == "$0/bin/pcap-mpi" ]]
         [[ $(pcap-mpi --version) == "pcap-mpi $(pkg-config --modversion pcap-mpi)" ]]
-        CPATH= cc marks.c $(pkg-config --cflags --libs pcap-mpi) -o marks
+        unset CPATH
+        cc marks.c $(pkg-config --cflags --libs pcap-mpi) -o marks
         LD_PRELOAD=libpcap_mpi.so ./marks 2>complaints
         mpirun.openmpi -n 2 -x LD_LIBRARY_PATH -x LD_PRELOAD=libpcap_mpi.so "$SCENES" count' "$prefix"
     [[ ! -s complaints ]]
