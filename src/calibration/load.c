@@ -20,7 +20,6 @@ static void *churn(void *argument)
         values[i] = 1.0 / (i + 1);
     /* Whoever reads the meter must not wait behind us. */
     pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
-    pthread_setname_np(pthread_self(), "pcap-mpi-load");
     while (!load->over) {
         for (int i = 0; i < COUNT_OF(values); i++)
             values[i] = 3.9 * values[i] * (1 - values[i]) + 1e-9; /* chaotic, so the bits flip */
@@ -37,9 +36,11 @@ static int start_thread(struct load *load, int cpu)
     pthread_attr_init(&attributes);
     pthread_attr_setaffinity_np(&attributes, sizeof only, (const cpu_set_t *)&only);
     errno = pthread_create(&load->threads[load->thread_count], &attributes, churn, load);
-    load->thread_count += !errno;
     pthread_attr_destroy(&attributes);
-    return errno ? -1 : 0;
+    if (errno)
+        return -1;
+    pthread_setname_np(load->threads[load->thread_count++], "pcap-mpi-load");
+    return 0;
 }
 
 struct load *load_create(const struct cpus *cpus, struct error *error)

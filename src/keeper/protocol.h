@@ -34,6 +34,8 @@ struct keeper_request {
     double watts;         /* set */
 };
 
+_Static_assert(sizeof(struct keeper_request) == 48, "A new layout needs a new KEEPER_PROTOCOL.");
+
 struct keeper_reply {
     struct error failure; /* empty on success */
     double watts;         /* the cap now in force, or the power measured */

@@ -169,9 +169,19 @@ void warden_note_release(struct warden *warden, int package, enum restoration ou
         AUDIT(warden, "gives back socket %d at %g W", package, account->found_w);
 }
 
+static bool holds_any(const struct warden *warden)
+{
+    for (int s = 0; s < MAX_SOCKETS; s++)
+        if (warden->holdings[s].leased)
+            return true;
+    return false;
+}
+
 int warden_review(struct warden *warden, struct error *error)
 {
     double least_share = 1;
+    if (!holds_any(warden))
+        return 0;
     if (read_rules(warden, &least_share, error) < 0)
         return -1;
     for (int s = 0; s < MAX_SOCKETS; s++) {

@@ -14,6 +14,7 @@ build=$1 project=$(cd "$(dirname "$0")/../.." && pwd)
 FAULTS=(rank rank sampler keeper keeper service everything device device disk)
 ERRNOS=(1 4 5 14 16 19 22 42 62 110 121)
 POLICIES=(fixed fixed auto)
+LEASE_US=340000 # how long the program runs, and a little more
 
 prepare() {
     ip link set lo up
@@ -128,8 +129,14 @@ run_job() {
         --bind-to none -x PCAP_MPI_POLICY="$policy" -x LD_PRELOAD=/mnt/lib/libpcap_mpi.so \
         ./checksum >stdout 2>stderr &
     job=$!
+    # Starting takes most of the time, so most faults are timed from the first lease instead.
+    local window_us=$usual_us
+    if ((RANDOM % 4)); then
+        window_us=$LEASE_US
+        within_10_s test -e root/run/pcap-mpi/socket-0.lock
+    fi
     for ((i = 0; i < count; i++)); do
-        fault=${FAULTS[RANDOM % ${#FAULTS[@]}]} delay=$((RANDOM * usual_us / 32768 / count))
+        fault=${FAULTS[RANDOM % ${#FAULTS[@]}]} delay=$((RANDOM * window_us / 32768 / count))
         sleep "${delay}e-6"
         as_found || capped=yes
         ! strike "$fault" $RANDOM || hits+=" $fault"
@@ -140,14 +147,14 @@ run_job() {
     ((status != 0)) || usual_us=$(((3 * usual_us + ${EPOCHREALTIME/./} - began - 50000) / 4))
     ((usual_us < 2000000)) || usual_us=2000000
 
-    verdict=$(judge $status | paste -s -d ,)
+    verdict=$(judge "$status" | paste -s -d ,)
     echo "job $1: ${verdict:-ok}; user $user, $policy; hit:${hits:- nothing}; capped then: $capped;" \
         "epilog restored: $([[ -e restored-by-epilog ]] && echo yes || echo no)"
     [[ ! $verdict ]] || sed 's/^/    /' stderr log 2>/dev/null
     [[ ! $service ]] || kill "$service" 2>/dev/null
     service=''
     within_10_s none_left
-    rm -rf reports/* ompi.* restored-by-epilog log root/run/pcap-mpi/{ballast,keeper.socket}
+    rm -rf reports/* ompi.* restored-by-epilog log root/run/pcap-mpi/{ballast,keeper.socket,*.lock}
     [[ ! $verdict ]]
 }
 

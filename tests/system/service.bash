@@ -29,9 +29,9 @@ prepare_node() {
     prolog 1 $NOBODY 4096
 }
 
-# start_service [LAUNCHER...]: with no capabilities, as under its unit.
+# With no capabilities, as under its unit, and through $LAUNCHER if that is set.
 start_service() {
-    env "${TOPOLOGY[@]}" "$@" setpriv --bounding-set=-all --no-new-privs \
+    env "${TOPOLOGY[@]}" "${LAUNCHER[@]}" setpriv --bounding-set=-all --no-new-privs \
         "$PREFIX/libexec/pcap-mpi/pcap-mpi-keeper" --service "$PWD/root" 2>>log 3>&- &
     SERVICE=$!
     eventually grep -qF " $PWD/$STATE/keeper.socket" /proc/net/unix

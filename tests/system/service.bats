@@ -23,8 +23,9 @@ metric_is() {
     prepare_node
     run -1 client $NOBODY acquire:0:0.5
     [[ $output == *'hsmp: Permission denied' ]]
-    start_service systemd-socket-activate -E HWLOC_SYNTHETIC -E HWLOC_THISSYSTEM --seqpacket \
-        -l "$PWD/$STATE/keeper.socket"
+    LAUNCHER=(systemd-socket-activate -E HWLOC_SYNTHETIC -E HWLOC_THISSYSTEM --seqpacket
+        -l "$PWD/$STATE/keeper.socket")
+    start_service
     chmod 666 $STATE/keeper.socket
     hold_at 150
     touch go

@@ -2,7 +2,7 @@
 # shellcheck source=jobs.bash
 . "$BATS_TEST_DIRNAME/jobs.bash"
 
-NOBODY=65534
+export NOBODY=65534
 
 setup_file() {
     ((EUID == 0)) || return 0

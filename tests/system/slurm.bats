@@ -113,6 +113,19 @@ check_launches() {
     grep -q "user $NOBODY, process [0-9]*: sets socket 1 to 150 W" n2/keeper.log
 }
 
+# check_site_default OPTION: the option opts out.
+check_site_default() {
+    mkdir -m 1777 reports
+    site 'inject = yes' "report_directory = $PWD/reports"
+    run -0 user srun -N2 --exclusive --export=ALL,LD_PRELOAD=libm.so.6 \
+        sh -c 'scenes count; printenv LD_PRELOAD'
+    [[ $output == *"libm.so.6:$PREFIX/lib/libpcap_mpi.so"* ]]
+    holds reports/pcap-mpi-*.json 'all(.nodes[].sockets[]; .capped)'
+    run -1 user srun "$1" printenv LD_PRELOAD
+    site 'rollout = off'
+    run -1 user srun --export=ALL,PCAP_MPI_POLICY=fixed printenv LD_PRELOAD
+}
+
 @test "plug-in: srun, sbatch with srun and sbatch with mpirun are capped, each with its own report" {
     start_cluster plugin
     check_launches --pcap-mpi=fixed
@@ -133,19 +146,11 @@ check_launches() {
     [[ $output == *'is not a number from 0 to 100'* ]]
     run -0 user srun --pcap-mpi-slowdown=2.5 printenv PCAP_MPI_SLOWDOWN LD_PRELOAD
     [[ $output == "2.5"$'\n'"$PREFIX/lib/libpcap_mpi.so" ]]
-}
 
-# check_site_default OPTION: the option opts out.
-check_site_default() {
-    mkdir -m 1777 reports
-    site 'inject = yes' "report_directory = $PWD/reports"
-    run -0 user srun -N2 --exclusive --export=ALL,LD_PRELOAD=libm.so.6 \
-        sh -c 'scenes count; printenv LD_PRELOAD'
-    [[ $output == *"libm.so.6:$PREFIX/lib/libpcap_mpi.so"* ]]
-    holds reports/pcap-mpi-*.json 'all(.nodes[].sockets[]; .capped)'
-    run -1 user srun "$1" printenv LD_PRELOAD
-    site 'rollout = off'
-    run -1 user srun --export=ALL,PCAP_MPI_POLICY=fixed printenv LD_PRELOAD
+    # A step may overrule its job, and gets the library only once.
+    submit 'srun -N1 -n1 --pcap-mpi=off printenv PCAP_MPI_POLICY LD_PRELOAD' --pcap-mpi=auto
+    job_ends_as COMPLETED
+    [[ $(<job.out) == "off"$'\n'"$PREFIX/lib/libpcap_mpi.so" ]]
 }
 
 @test "a site's default adds to LD_PRELOAD; users can opt out, and the site can switch off" {

@@ -1,5 +1,5 @@
 /* Any bytes as a journal and as the prolog's record. A refused journal stays, and sets no cap. */
-#include "fuzz/node.h"
+#include "fuzz/keeper/node.h"
 
 #include "keeper/journal.h"
 #include "keeper/lease.h"

@@ -1,5 +1,5 @@
 /* Any bytes as a session with the root keeper. Caps stay in the site's bounds, and come back. */
-#include "fuzz/node.h"
+#include "fuzz/keeper/node.h"
 
 #include "keeper/session.h"
 #include "keeper/tenant.h"
