@@ -101,8 +101,8 @@ void governor_open(struct governor *governor, struct job *job, const char *objec
 
 struct outcome governor_outcome(const struct governor *governor)
 {
-    return governor->state && governor->policy->outcome ? governor->policy->outcome(governor->state)
-                                                        : governor->outcome;
+    const struct policy_ops *policy = governor->state ? governor->policy : NULL;
+    return policy && policy->outcome ? policy->outcome(governor->state) : governor->outcome;
 }
 
 static void stop_policy(struct governor *governor)

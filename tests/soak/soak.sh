@@ -161,7 +161,7 @@ run_job() {
 prepare
 usual_us=500000 failures=0
 for ((seed = $2; seed <= $3; seed++)); do
-    run_job $seed || ((++failures))
+    run_job "$seed" || ((++failures))
 done
 echo "$(($3 - $2 + 1)) jobs, $failures failed"
 ((failures == 0))
