@@ -108,7 +108,7 @@ struct outcome governor_outcome(const struct governor *governor)
 static void stop_policy(struct governor *governor)
 {
     governor->outcome = governor_outcome(governor);
-    if (governor->state)
+    if (governor->policy && governor->state)
         governor->policy->destroy(governor->state);
     governor->state = NULL;
 }
