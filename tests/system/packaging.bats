@@ -55,8 +55,13 @@ on_throwaway_system() {
     needs_namespaces
     [[ -e $ROOT/.git ]] || skip "this is no git checkout"
     git -c safe.directory='*' clone -q --depth 1 "file://$ROOT" clone
+    # Compiling the same sources again would only take time.
+    if [[ -z $(git -c safe.directory='*' -C "$ROOT" status --porcelain) ]]; then
+        mkdir clone/build
+        cp -r "$BUILD/obj" clone/build
+    fi
     unset BUILD MAKEFLAGS
-    make -s -C clone -j"$(nproc)" CFLAGS=-O0 all dist
+    make -s -C clone -j"$(nproc)" all dist
     tar -tf clone/build/pcap-mpi-*.tar.gz | grep -qx 'pcap-mpi-[0-9.]*/Makefile'
     on_throwaway_system '
         make -s -C clone install >/dev/null

@@ -76,7 +76,7 @@ as_found() {
 # submit SCRIPT OPTION...: on both nodes, whole.
 submit() {
     rm -f go pid.*
-    JOB_ID=$(user sbatch --parsable -N2 --ntasks-per-node=1 --exclusive -o job.out "${@:2}" --wrap "$1")
+    user sbatch --parsable -N2 --ntasks-per-node=1 --exclusive -o job.out "${@:2}" --wrap "$1" >job.id
 }
 
 submit_capped() {
@@ -87,7 +87,7 @@ submit_capped() {
 
 job_ends_as() {
     eventually nodes_are idle
-    [[ $(admin squeue --noheader --states=all --jobs="$JOB_ID" --format=%T) == "$1" ]]
+    [[ $(admin squeue --noheader --states=all --jobs="$(<job.id)" --format=%T) == "$1" ]]
     as_found
 }
 
@@ -187,33 +187,27 @@ kill_job_and_keepers() {
     admin kill -KILL "${victims[@]}" || true # Slurm may be quicker for some.
 }
 
-@test "scancel, and SIGKILL of the whole job and the keepers, end with the caps as found" {
-    for route in plugin scripts; do
-        start_cluster $route
-        submit_capped
-        user scancel "$JOB_ID"
-        job_ends_as CANCELLED
-        submit_capped
-        kill_job_and_keepers
-        job_ends_as FAILED
-    done
-}
-
 has_timed_out() {
     grep -q 'DUE TO TIME LIMIT' job.out || { sleep 0.5 && false; }
 }
 
-# Slurm looks at time limits every 30 s, so both routes wait for it together.
-@test "a time limit ends with the caps as found" {
+# Slurm looks at time limits every 30 s, so both routes wait for that together.
+@test "scancel, a time limit, and SIGKILL of the job and the keepers end with the caps as found" {
     for route in plugin scripts; do
         start_cluster $route
         submit_capped
-        admin scontrol update job "$JOB_ID" EndTime=now+1
+        user scancel "$(<job.id)"
+        job_ends_as CANCELLED
+        submit_capped
+        admin scontrol update job "$(<job.id)" EndTime=now+1
     done
     for route in plugin scripts; do
         cd ../$route
         eventually has_timed_out || eventually has_timed_out
         job_ends_as TIMEOUT
+        submit_capped
+        kill_job_and_keepers
+        job_ends_as FAILED
     done
 }
 
