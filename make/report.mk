@@ -20,3 +20,9 @@ $(BUILD)/bench/large_job: $(call objects,bench/large_job.c) $(PARTS)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
 test-aids: $(BUILD)/bench/large_job
+
+BENCH_PACKAGES += chromium
+
+.PHONY: bench-report
+bench-report: all $(BUILD)/bench/large_job
+	@bench/large-report.sh $(abspath $(BUILD))

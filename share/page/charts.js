@@ -101,7 +101,7 @@ function dot(frame, x, y, colour, more = {}) {
 function drawAxes(frame, across, up, gap, longestName) {
     const {left, right, top, bottom} = frame;
     const room = (right - left) / across.ticks.length;
-    const every = Math.ceil((7 * greatest(across.ticks.map(tick => tick[1].length)) + 8) / room);
+    const every = Math.ceil((6.5 * greatest(across.ticks.map(tick => tick[1].length)) + 10) / room);
     return [
         up.ticks.map(
             ([value, text]) => [!up.named && rule(left, frame.y(value), right, frame.y(value)),

@@ -2,7 +2,7 @@
 
 // Simulated and estimated figures say so on every card, since people crop screenshots.
 function markOrigin(article, result) {
-    for (const origin of ['simulated', 'estimated'].filter(key => result[key] === true))
+    for (const origin of origins.filter(key => result[key] === true))
         for (const title of article.querySelectorAll('h1, h2')) title.append(badge(origin));
 }
 

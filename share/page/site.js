@@ -1,7 +1,7 @@
 // Many jobs: what a site used and saved.
 
 const joulesOf = kwh => isKnown(kwh) ? 3.6e6 * kwh : null;
-const originOf = row => ['simulated', 'estimated'].filter(key => row[key]).join(', ');
+const originOf = row => origins.filter(key => row[key]).join(', ');
 const withOrigin = (name, row) => originOf(row) ? `${name} (${originOf(row)})` : name;
 const kwh = amount => energy(joulesOf(amount));
 const usedAndSaved = row =>
@@ -51,37 +51,39 @@ function applicationBars(applications) {
                 }, i => `${names[i]}\n${usedAndSaved(rows[i])}`), savedKey());
 }
 
+const dayName =
+    new Intl.DateTimeFormat('en-GB', {day: 'numeric', month: 'short', timeZone: 'UTC'}).format;
+
 // Simulated jobs count only where there are no others.
 function dayBars(site, height) {
     const dayMs = 86400e3, dated = site.days.filter(row => row.day);
     const measured = dated.filter(row => !row.simulated), rows = measured.length ? measured : dated;
+    if (rows.length === 0) return null;
     const first = least(rows.map(row => Date.parse(row.day)));
     const place = row => (Date.parse(row.day) - first) / dayMs;
-    const names = Array.from({length: greatest(rows.map(place)) + 1},
-                             (_, i) => new Date(first + i * dayMs).toISOString().slice(0, 10));
-    return rows.length > 0 &&
-        card('Energy by day',
-             [
-                 'By the day on which a job started.',
-                 rows.length < dated.length && ' Simulated jobs are left out.'
-             ],
-             plot({
-                 across: namedAxis(names),
-                 up: energyAxis(rows),
-                 height,
-                 marks: ({x, y}) => rows.map(row => {
-                     const [used, uncapped] = stackOf(row),
-                                  half = Math.min(24, 0.4 * (x(1) - x(0)));
-                     const [left, right] = [x(place(row)) - half, x(place(row)) + half];
-                     return [
-                         box(left, y(0), right, y(used), 'var(--power)'),
-                         box(left, y(used), right, y(uncapped), 'var(--good)')
-                     ];
-                 }),
-                 tip: day => rows.filter(row => place(row) === Math.round(day))
-                                 .map(row => `${row.day}\n${usedAndSaved(row)}`)[0],
-             }),
-             savedKey());
+    const names =
+        Array.from({length: greatest(rows.map(place)) + 1}, (_, i) => dayName(first + i * dayMs));
+    const marks = ({x, y}) => rows.map(row => {
+        const [used, uncapped] = stackOf(row), half = Math.min(24, 0.4 * (x(1) - x(0)));
+        const [left, right] = [x(place(row)) - half, x(place(row)) + half];
+        return [
+            box(left, y(0), right, y(used), 'var(--power)'),
+            box(left, y(used), right, y(uncapped), 'var(--good)')
+        ];
+    });
+    const tip = day => {
+        const row = rows.find(each => place(each) === Math.round(day));
+        return row && `${row.day}\n${usedAndSaved(row)}`;
+    };
+    const title =
+        ['Energy by day', origins.map(origin => rows.some(row => row[origin]) && badge(origin))];
+    const words = [
+        'By the day on which a job started.',
+        rows.length < dated.length && ' Simulated jobs are left out.'
+    ];
+    return card(title, words,
+                plot({across: namedAxis(names), up: energyAxis(rows), height, marks, tip}),
+                savedKey());
 }
 
 function applicationsTable(site) {
@@ -99,19 +101,18 @@ function applicationsTable(site) {
                 ]));
 }
 
-function slowestJobs(site) {
-    const jobs = site.jobs.filter(job => job.slowdown)
-                     .sort((a, b) => b.slowdown.percent - a.slowdown.percent);
+function slowestJobs(jobs) {
+    const columns = [
+        textColumn('Application', job => withOrigin(job.application ?? 'unnamed', job)),
+        numberColumn('Nodes', job => fixed(job.nodes)),
+        numberColumn('Saving', job => estimateCell(job.saving)),
+        numberColumn('Slowdown', job => estimateCell(job.slowdown)),
+        numberColumn('Budget', job => percent(job.budget_percent)),
+        textColumn('File', job => soft(job.file)),
+    ];
     return jobs.length > 0 &&
         card('The jobs that were slowed most', 'Give a file to pcap-mpi report to see why.',
-             table(jobs.slice(0, 10), [
-                 textColumn('Application', job => withOrigin(job.application ?? 'unnamed', job)),
-                 numberColumn('Nodes', job => fixed(job.nodes)),
-                 numberColumn('Saving', job => estimateCell(job.saving)),
-                 numberColumn('Slowdown', job => estimateCell(job.slowdown)),
-                 numberColumn('Budget', job => percent(job.budget_percent)),
-                 textColumn('File', job => soft(job.file)),
-             ]));
+             table(jobs, columns));
 }
 
 function showSite(site) {
@@ -119,12 +120,12 @@ function showSite(site) {
     const period = days[0] === days.at(-1) ? days[0] : `${days[0]} to ${days.at(-1)}`;
     const names = new Set(site.applications.map(row => row.application));
     return [
-        heading('site', counted(site.jobs.length, 'job'),
+        heading('site', counted(sum(site.totals.map(total => total.jobs)), 'job'),
                 [period, counted(names.size, 'application')]),
         site.totals.map(siteTiles),
         pair(applicationBars(site.applications),
              dayBars(site, Math.max(200, 44 + 26 * Math.min(12, site.applications.length)))),
         applicationsTable(site),
-        slowestJobs(site),
+        slowestJobs(site.slowest),
     ];
 }

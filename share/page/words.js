@@ -1,5 +1,7 @@
 // Numbers as words. What was not measured is null, and reads as a dash.
 
+const origins = ['simulated', 'estimated'];
+
 const isKnown = Number.isFinite;
 const sum = numbers => numbers.reduce((total, number) => total + (number ?? 0), 0);
 const greatest = numbers => numbers.filter(isKnown).reduce((a, b) => Math.max(a, b), -Infinity);

@@ -86,10 +86,14 @@ static int show(const struct request *request, json_t *results, struct error *er
 {
     json_t *result;
     size_t i;
-    json_array_foreach (results, i, result)
-        if (!report_view_of(result))
+    json_array_foreach (results, i, result) {
+        const struct view *view = report_view_of(result);
+        if (!view)
             return error_set(error, "%s is of a kind that cannot be shown",
                              json_text_at(result, "file"));
+        if (request->form == AS_PAGE)
+            view_trim(view, result);
+    }
     if (request->form == AS_PAGE)
         return page_save(results, request->output, error);
     if (request->form == AS_CSV)
@@ -108,7 +112,7 @@ static int run(int argc, char **argv)
         {"csv", OPTION_CSV, .doc = "Print CSV"},
         {"table", OPTION_TABLE, "NAME",
          .doc = "Choose the CSV's table. A job has sockets, reasons, phases, warnings, history and "
-                "ranks; many jobs have applications and jobs"},
+                "ranks; many jobs have applications, slowest and jobs"},
         {0},
     };
     static const struct argp parser = {

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <time.h>
 
+enum { SLOWEST_JOBS = 10 };
 static const double joules_per_kwh = 3.6e6;
 
 static json_t *day_of(double wall_s)
@@ -102,9 +103,25 @@ static json_t *total_by(const json_t *jobs, const char *key)
     return totals;
 }
 
+static json_t *slowest(const json_t *jobs)
+{
+    json_t *slowed = json_array(), *job;
+    size_t i;
+    json_array_foreach (jobs, i, job) {
+        const double percent = report_outcome(job).slowdown.percent;
+        if (!isfinite(percent))
+            continue;
+        json_object_set_new(job, "slowdown_percent", json_real(percent));
+        json_array_append(slowed, job);
+        json_sort(slowed, "slowdown_percent", DESCENDING);
+        json_array_remove(slowed, SLOWEST_JOBS);
+    }
+    return slowed;
+}
+
 json_t *site_total(json_t *jobs)
 {
-    return json_pack("{ss so so so sO}", "kind", "site", "totals", total_by(jobs, ""),
+    return json_pack("{ss so so so so sO}", "kind", "site", "totals", total_by(jobs, ""),
                      "applications", total_by(jobs, "application"), "days", total_by(jobs, "day"),
-                     "jobs", jobs);
+                     "slowest", slowest(jobs), "jobs", jobs);
 }

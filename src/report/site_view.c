@@ -11,7 +11,7 @@ static void introduce(const json_t *site, FILE *out)
         const json_t *saved = json_object_get(total, "saved");
         const json_t *worst = json_object_get(total, "worst_slowdown");
         const double kwh = json_measurement(total, "energy_kwh");
-        listing_line(out, "Jobs: %.0f, in %.4g node hours%s", json_measurement(total, "jobs"),
+        listing_line(out, "Jobs: %.0f, in %.1f node hours%s", json_measurement(total, "jobs"),
                      json_measurement(total, "node_hours"), summary_caveat(total));
         if (isfinite(kwh))
             listing_line(out, "  used            %s in the sockets",
@@ -49,25 +49,29 @@ static const struct column applications[] = {
 
 static const struct column jobs[] = {
     {.key = "job"},
-    {.key = "application"},
+    {"application", "application", 0},
     {.key = "day"},
     {.key = "policy"},
-    {.key = "nodes"},
+    {"nodes", "nodes", 0},
     {.key = "ranks"},
     {.key = "elapsed_s"},
     {.key = "energy_kwh"},
     {.key = "saved.kwh"},
     ESTIMATE_COLUMNS("saving"),
-    ESTIMATE_COLUMNS("slowdown"),
-    {.key = "budget_percent"},
+    {"slowdown.percent", "slowdown, %", 1},
+    {.key = "slowdown.low"},
+    {.key = "slowdown.high"},
+    {"budget_percent", "budget, %", 1},
     {.key = "finished"},
-    ORIGIN_COLUMNS,
-    {.key = "file"},
+    {"simulated", "simulated", 0},
+    {.key = "estimated"},
+    {"file", "file", 0},
     {0},
 };
 
 static const struct view_table tables[] = {
     {"applications", "By application", .columns = applications},
+    {"slowest", "The jobs that were slowed most", .columns = jobs},
     {"jobs", .columns = jobs},
     {0},
 };

@@ -22,6 +22,13 @@ void view_print(const struct view *view, const json_t *result, FILE *out)
     }
 }
 
+void view_trim(const struct view *view, json_t *result)
+{
+    for (const struct view_table *table = view->tables; table && table->name; table++)
+        if (!table->title && !table->rows)
+            json_object_del(result, table->name);
+}
+
 int view_write_csv(const struct view *view, const json_t *result, const char *name, FILE *out,
                    struct error *error)
 {

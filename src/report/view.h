@@ -35,6 +35,9 @@ extern const struct view job_view, site_view;
 
 void view_print(const struct view *view, const json_t *result, FILE *out);
 
+/* Drops the arrays that only the CSV shows, which a page would carry for nothing. */
+void view_trim(const struct view *view, json_t *result);
+
 /* Writes the table of that name, or with NULL the first. */
 int view_write_csv(const struct view *view, const json_t *result, const char *name, FILE *out,
                    struct error *error);

@@ -46,6 +46,8 @@ open_page() {
         (.[3] | contains("7.0%") and contains("1 job over budget"))'
     holds seen.json '.cards.Applications.text | contains(env.MARKUP) and contains(env.FORMULA)'
     holds seen.json '.cards["Energy by application"].marks == 6 and .cards["Energy by day"].marks == 4'
+    holds seen.json '.cards["The jobs that were slowed most"].text | test("two.json.*one.json")'
+    run -1 grep three.json page.html
 }
 
 @test "the results about models share one page" {
