@@ -56,7 +56,7 @@ static int print(const json_t *results, FILE *out, struct error *error)
           "'pcap-mpi report' prints the same results as text.</noscript>\n"
           "<script id=\"results\" type=\"application/json\">",
           out);
-    if (json_dump_callback(results, write_data, out, JSON_COMPACT | JSON_REAL_PRECISION(7)) < 0)
+    if (json_dump_callback(results, write_data, out, JSON_COMPACT | JSON_REAL_PRECISION(5)) < 0)
         return error_set(error, "out of memory");
     fputs("</script>\n<script>\n'use strict';\n", out);
     if (copy_assets("*.js", out, error) < 0)

@@ -150,6 +150,16 @@ static struct path without_final_slashes(const char *path)
     return path_format("%.*s", length, path);
 }
 
+/* Nothing shows them, and they would be a quarter of a large job's page. */
+static void drop_features(json_t *job)
+{
+    json_t *node, *socket;
+    size_t n, s;
+    json_array_foreach (json_object_get(job, "nodes"), n, node)
+        json_array_foreach (json_object_get(node, "sockets"), s, socket)
+            json_object_del(socket, "features");
+}
+
 static void add_jobs(struct sources *sources)
 {
     json_t *job = sources->last_job;
@@ -158,6 +168,7 @@ static void add_jobs(struct sources *sources)
     } else {
         json_object_set_new(job, "kind", json_string("job"));
         json_object_set_new(job, "reasons", job_reason_rows(job));
+        drop_features(job);
         json_array_insert(sources->others, 0, job);
     }
 }
