@@ -27,7 +27,7 @@ from workbench import FEATURES, Workbench, counters, per_call, run, show, timed
 
 TREES, DEPTH, BOOTSTRAP_SHARE = 20, 16, 0.632
 TRAIN = ["train", "--threads", "1", "--target", "label_cap_w", "-o"]
-ROUNDS = 3
+ROUNDS = 5
 
 # Run in a process of its own, so that no memory freed earlier hides what the session takes.
 SESSION_MEMORY = """
@@ -165,7 +165,8 @@ def prediction(bench: Workbench) -> None:
     one_prediction(bench, job, forest.fit(inputs, targets), rows)
     # On the raw features, so that no peer pays for a scaler.
     network = MLPRegressor(hidden_layer_sizes=[256, 256], random_state=0)
-    one_prediction(bench, "a prediction: 2 layers of 256", network.partial_fit(inputs, targets), rows)
+    network.partial_fit(inputs, targets)
+    one_prediction(bench, "a prediction: 2 layers of 256", network, rows)
 
 
 def clustering(bench: Workbench) -> None:

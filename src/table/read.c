@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,10 @@ static void add_row(struct table *table, const struct record *record)
     table->rows[row] = (struct row){record->start, record->line};
     for (int c = 0; c < table->column_count; c++) {
         struct column *column = &table->columns[c];
+        if (c < record->count && !isnan(column->numbers[row] = record->numbers[c])) {
+            column->counts[CELL_NUMBER]++;
+            continue;
+        }
         struct cell cell = c < record->count ? record->cells[c] : (struct cell){"", 0};
         enum cell_kind kind = number_read(cell, table->layout.notation, &column->numbers[row]);
         if (column->counts[kind]++ == 0 && kind == CELL_WORD) {
@@ -144,10 +149,8 @@ static int read_rows(struct table *table, int least_cells, struct error *error)
     return 0;
 }
 
-static int fill(struct table *table, const char *path, struct error *error)
+static int parse(struct table *table, struct error *error)
 {
-    if (read_file(table, path, error) < 0)
-        return -1;
     const char *text = table->file.data, *end = text + table->file.size;
     if (strncmp(text, "\ufeff", 3) == 0)
         text += 3;
@@ -161,6 +164,7 @@ static int fill(struct table *table, const char *path, struct error *error)
     int least_cells = header->extent;
     if (read_header(table, header, error) < 0 || make_room(table, least_cells, error) < 0)
         return -1;
+    record_scan_numbers(table->reader, layout->notation.decimal);
     return read_rows(table, least_cells, error);
 }
 
@@ -170,7 +174,7 @@ struct table *table_read(const char *path, struct error *error)
     struct table *table = calloc(1, sizeof *table);
     if (!table || !(table->path = strdup(name)))
         error_set(error, "%m");
-    else if (fill(table, path, error) == 0)
+    else if (read_file(table, path, error) == 0 && parse(table, error) == 0)
         return table;
     error_set(error, "%s: %s", name, error->text);
     table_destroy(table);
