@@ -1,11 +1,10 @@
 #include "cli/command.h"
 
-#include "base/file.h"
 #include "cli/report_views.h"
 #include "page/page.h"
+#include "report/draft.h"
 #include "report/sources.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -68,18 +67,12 @@ static int write_csv(const struct request *request, const json_t *results, struc
                          json_array_size(results));
     if (!request->output)
         return view_write_csv(report_view_of(result), result, request->table, stdout, error);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return error_set(error, "out of memory");
-    int status = view_write_csv(report_view_of(result), result, request->table, out, error);
-    if (fclose(out) != 0)
-        status = error_set(error, "out of memory");
-    if (status == 0)
-        status = file_replace(request->output, text, size, error);
-    free(text);
-    return status;
+    struct draft draft;
+    if (draft_open(&draft, error) < 0)
+        return -1;
+    const int status =
+        view_write_csv(report_view_of(result), result, request->table, draft.out, error);
+    return draft_close(&draft, status == 0 ? request->output : NULL, error) < 0 ? -1 : status;
 }
 
 static int show(const struct request *request, json_t *results, struct error *error)

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/installation.h"
+#include "report/draft.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,21 +63,14 @@ static int print(const json_t *results, FILE *out, struct error *error)
     if (copy_assets("*.js", out, error) < 0)
         return -1;
     fputs("showPage();\n</script>\n</html>\n", out);
-    return ferror(out) ? error_set(error, "out of memory") : 0;
+    return 0;
 }
 
 int page_save(const json_t *results, const char *path, struct error *error)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return error_set(error, "out of memory");
-    int result = print(results, out, error);
-    if (fclose(out) != 0)
-        result = error_set(error, "out of memory");
-    if (result == 0)
-        result = file_replace(path, text, size, error);
-    free(text);
-    return result;
+    struct draft draft;
+    if (draft_open(&draft, error) < 0)
+        return -1;
+    const int result = print(results, draft.out, error);
+    return draft_close(&draft, result == 0 ? path : NULL, error) < 0 ? -1 : result;
 }

@@ -23,6 +23,12 @@ static bool fits(const struct table *table, const struct shape *shape)
     return table_find(table, shape->text) >= 0;
 }
 
+/* Takes off the ' that kept a spreadsheet from running the name. */
+static const char *unguarded(const char *name)
+{
+    return name + (name[0] == '\'' && name[1] && strchr("=+-@", name[1]));
+}
+
 static int read_rows(struct table *table, const struct shape *shape, json_t *result,
                      struct error *error)
 {
@@ -32,7 +38,7 @@ static int read_rows(struct table *table, const struct shape *shape, json_t *res
         return -1;
     for (int r = 0; r < table_rows(table); r++)
         json_array_append_new(rows, json_pack("{so sO}", shape->text,
-                                              json_text(texts->names[texts->of_row[r]]),
+                                              json_text(unguarded(texts->names[texts->of_row[r]])),
                                               "simulated", json_object_get(result, "simulated")));
     for (int i = 0; i < COUNT_OF(shape->numbers) && shape->numbers[i]; i++) {
         const double *numbers = table_numbers(table, table_find(table, shape->numbers[i]), error);

@@ -56,7 +56,8 @@ open_page() {
     holds seen.json '.headings | length == 4'
     holds seen.json '.cards["Error by application"] | .marks >= 9 and any(.tips[]; contains("MAE"))'
     holds seen.json '.cards["Feature importance"].marks == 2 and .cards["Tuning curves"].marks > 3 * 8'
-    holds seen.json '.cards["From applications to clusters"].tips | any(startswith(env.MARKUP + " → cluster"))'
+    holds seen.json '.cards["From applications to clusters"].tips |
+        any(startswith(env.MARKUP + " → cluster")) and any(startswith(env.FORMULA))'
     holds seen.json '.cards["data.csv"].marks == 6 * 16'
 }
 
