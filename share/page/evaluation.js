@@ -11,7 +11,7 @@ const testTitles = {
 function boxAndWhiskers(x, y, quantiles, colour) {
     const [low, lower, median, upper, high] = quantiles.map(x);
     return [
-        svg('path', {d: `M${low},${y - 3}v6v-3H${high}v-3v6`, stroke: colour}),
+        svg('path', {d: `M${low},${y - 3}v6v-3H${high}v-3v6`, stroke: colour, fill: 'none'}),
         box(lower, y - 6, upper, y + 6, 'var(--card)'),
         box(lower, y - 6, upper, y + 6, colour, {rx: 2, 'fill-opacity': 0.3, stroke: colour}),
         box(median - 1, y - 6, median + 1, y + 6, colour),
