@@ -84,9 +84,11 @@
     [[ $output == *'one result, but there are 2' ]]
 }
 
+# refuses STATUS MESSAGE ARGUMENT...
 refuses() {
-    run "-$1" pcap-mpi report "${@:3}"
-    [[ $output == *"$2"* ]]
+    local said code=0
+    said=$(pcap-mpi report "${@:3}" 2>&1) || code=$?
+    [[ $code == "$1" && $said == *"$2"* ]] || { echo "status $code: $said" && return 1; }
 }
 
 @test "bad input is named, and no output is lost to it" {

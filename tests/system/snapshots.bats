@@ -21,8 +21,10 @@ kill_job() {
     finish_job || true
 }
 
+# snapshot_after SECONDS PATTERN
 snapshot_after() {
-    [[ -s $2 ]] && jq -e ".elapsed_s > $1" "$2" >/dev/null
+    local file
+    file=$(compgen -G "$2") && [[ -s $file ]] && jq -e ".elapsed_s > $1" "$file" >/dev/null
 }
 
 @test "a killed job leaves a report up to its last snapshot" {
@@ -42,8 +44,7 @@ snapshot_after() {
 @test "a killed job's parts are found by the report's name" {
     cap_at_150
     start_partial_job :
-    has_snapshot() { snapshot_after 0 report.json.*.parts/running/0.json; }
-    eventually has_snapshot
+    eventually snapshot_after 0 'report.json.*.parts/running/0.json'
     kill_job
     [[ ! -e report.json ]]
     run -0 pcap-mpi report report.json
@@ -54,8 +55,7 @@ snapshot_after() {
     cap_at_150
     export PCAP_MPI_REPORT=reports/
     start_job 2 "$SCENES" hold
-    has_snapshot() { snapshot_after 0 reports/*.json; }
-    eventually has_snapshot
+    eventually snapshot_after 0 'reports/*.json'
     finish_job
     (($(find reports -mindepth 1 | wc -l) == 1))
     holds reports/*.json .finished
