@@ -1,11 +1,10 @@
 #include "cli/command.h"
 
-#include "base/file.h"
 #include "cli/report_views.h"
 #include "page/page.h"
+#include "report/draft.h"
 #include "report/sources.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -68,28 +67,26 @@ static int write_csv(const struct request *request, const json_t *results, struc
                          json_array_size(results));
     if (!request->output)
         return view_write_csv(report_view_of(result), result, request->table, stdout, error);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return error_set(error, "out of memory");
-    int status = view_write_csv(report_view_of(result), result, request->table, out, error);
-    if (fclose(out) != 0)
-        status = error_set(error, "out of memory");
-    if (status == 0)
-        status = file_replace(request->output, text, size, error);
-    free(text);
-    return status;
+    struct draft draft;
+    if (draft_open(&draft, error) < 0)
+        return -1;
+    const int status =
+        view_write_csv(report_view_of(result), result, request->table, draft.out, error);
+    return draft_close(&draft, status == 0 ? request->output : NULL, error) < 0 ? -1 : status;
 }
 
 static int show(const struct request *request, json_t *results, struct error *error)
 {
     json_t *result;
     size_t i;
-    json_array_foreach (results, i, result)
-        if (!report_view_of(result))
+    json_array_foreach (results, i, result) {
+        const struct view *view = report_view_of(result);
+        if (!view)
             return error_set(error, "%s is of a kind that cannot be shown",
                              json_text_at(result, "file"));
+        if (request->form == AS_PAGE)
+            view_trim(view, result);
+    }
     if (request->form == AS_PAGE)
         return page_save(results, request->output, error);
     if (request->form == AS_CSV)
@@ -108,7 +105,7 @@ static int run(int argc, char **argv)
         {"csv", OPTION_CSV, .doc = "Print CSV"},
         {"table", OPTION_TABLE, "NAME",
          .doc = "Choose the CSV's table. A job has sockets, reasons, phases, warnings, history and "
-                "ranks; many jobs have applications and jobs"},
+                "ranks; many jobs have applications, slowest and jobs"},
         {0},
     };
     static const struct argp parser = {
