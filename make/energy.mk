@@ -12,3 +12,10 @@ $(BUILD)/obj/bench/apex/pattern.o: override CFLAGS += -fno-tree-vectorize
 $(BUILD)/bench/apex: $(call objects,$(wildcard bench/apex/*.c)) $(PARTS)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $@
+
+# See docs/energy.md. ONLY takes a number of rows.
+.PHONY: bench-energy
+bench-energy: $(BUILD)/bin/pcap-mpi
+	PYTHONPATH=bench/learn $(PEER_PYTHON) -B bench/energy/speed.py $(BUILD) $(ONLY)
+
+lint-python: PYTHON_PRODUCTS += bench/energy/speed.py

@@ -4,6 +4,7 @@
 #include "base/companion.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/sysinfo.h>
 #include <sys/wait.h>
@@ -64,6 +65,20 @@ static struct cpus usable_cores(const struct topology *topology)
     return usable;
 }
 
+/* Its file stays open, for the node to find. */
+static int open_board(struct crew *crew, struct error *error)
+{
+    const int file = memfd_create(BOARD_PREFIX "apex", MFD_CLOEXEC);
+    if (file < 0 || ftruncate(file, sizeof *crew->board) < 0 ||
+        (crew->board = mmap(NULL, sizeof *crew->board, PROT_READ | PROT_WRITE, MAP_SHARED, file,
+                            0)) == MAP_FAILED)
+        return error_errno(error, "cannot make a board");
+    crew->board->seat_count = crew->count;
+    for (int i = 0; i < crew->count; i++)
+        crew->board->seats[i].slots_used = 1;
+    return 0;
+}
+
 int crew_start(struct crew *crew, const struct topology *topology, size_t words, uint64_t seed,
                struct error *error)
 {
@@ -79,14 +94,16 @@ int crew_start(struct crew *crew, const struct topology *topology, size_t words,
     for (int i = 0; i < crew->count; i++)
         if (companion_receive(crew->connections[i], &ready, sizeof ready, INFINITY) < 0)
             return error_set(error, "a process could not get its memory; lower --memory");
-    return 0;
+    return open_board(crew, error);
 }
 
 int crew_follow(const struct crew *crew, const struct pattern *pattern, struct error *error)
 {
-    for (int i = 0; i < crew->count; i++)
+    for (int i = 0; i < crew->count; i++) {
         if (companion_send(crew->connections[i], pattern, sizeof *pattern) < 0)
             return error_errno(error, "process %d has stopped working", crew->members[i].pid);
+        crew->board->seats[i].slots[0].inside = pattern->waits;
+    }
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* A process on each core that we may use, all following the same pattern. They end with us. */
 #pragma once
 
+#include "board/board.h"
 #include "pattern.h"
 #include "sampler/protocol.h"
 
@@ -8,6 +9,7 @@ struct crew {
     int count;
     int connections[MAX_NODE_RANKS];
     struct sampled_rank members[MAX_NODE_RANKS];
+    struct board *board; /* a simulated node tells waiting from work by this, as for a job */
 };
 
 /* Returns once each has filled `words` of memory of its own. */

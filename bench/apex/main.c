@@ -17,7 +17,7 @@ enum { OPTION_RUNS = 256, OPTION_SECONDS, OPTION_MEMORY, OPTION_SEED };
 /* Enough for every event set to have several turns in a run. */
 enum { READS_PER_RUN = 24 };
 
-static const double settling_share = 0.2, longest_wait_s = 30;
+static const double settling_s = 0.25, longest_wait_s = 30;
 
 static struct {
     long runs;
@@ -70,10 +70,13 @@ static void read_after(double seconds, struct run *run)
     const double now = clock_now();
     run->seconds += now - began;
     for (int s = 0; s < start.topology.socket_count; s++) {
-        struct sample sample = sample_missing();
-        sample.power_w = meter_read(&meters[s], now);
-        memcpy(sample.counters, reading.rates[s], sizeof sample.counters);
-        sample_mean_add(&run->sockets[s], &sample, now - began);
+        struct sample counted = sample_missing(), metered = sample_missing();
+        memcpy(counted.counters, reading.rates[s], sizeof counted.counters);
+        sample_mean_add(&run->sockets[s], &counted, now - began);
+        /* An energy counter that had not ticked gives the whole time since it last did. */
+        const double since = meters[s].backend->read_energy ? meters[s].counted_at : began;
+        metered.power_w = meter_read(&meters[s], now);
+        sample_mean_add(&run->sockets[s], &metered, now - since);
     }
 }
 
@@ -95,6 +98,7 @@ static void write_row(const struct run *run, int socket)
         {"label_intensity", shown->pattern.intensity},
         {"label_vector_bits", shown->pattern.vector_bits},
         {"label_duty", shown->pattern.duty},
+        {"label_waits", shown->pattern.waits},
         {"instructions", rates[COUNTER_INSTRUCTIONS] * seconds},
         {"l1d_refills", rates[COUNTER_L1D_REFILLS] * seconds},
         {"l2_misses", rates[COUNTER_L2_MISSES] * seconds},
@@ -133,7 +137,7 @@ static int sweep(struct error *error)
         const double seconds = request.seconds * random_between(&random, 0.5, 1.5);
         if (crew_follow(&crew, &run.pattern, error) < 0)
             return -1;
-        read_after(settling_share * request.seconds, &(struct run){0});
+        read_after(settling_s, &(struct run){0});
         for (int read = 0; read < READS_PER_RUN; read++)
             read_after(seconds / READS_PER_RUN, &run);
         if (sampler_await(sampler, 0) == SAMPLER_FAILED)

@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 
-enum { CHAINS = 4, LEAST_SPATIAL = CHAINS * 8, START_COUNT = 1 << 14 };
+/* The shortest run is four of the widest vectors. */
+enum { LEAST_SPATIAL = 32, START_COUNT = 1 << 14 };
 
 /* The clock is read after about this many operations. */
 enum { OPERATIONS_PER_LOOK = 1 << 18 };
@@ -17,21 +18,25 @@ typedef double bits_512 __attribute__((vector_size(64)));
 /* `count` is a multiple of LEAST_SPATIAL. */
 typedef void run_reader(const double *words, size_t count, int intensity);
 
-/* Independent chains keep the units busy, and the arithmetic maps 1 to 1. */
+/* Four independent chains keep the units busy, and the arithmetic maps 1 to 1. */
 #define DEFINE_READER(bits, ...)                                                                   \
     __VA_ARGS__ static void read_##bits(const double *words, size_t count, int intensity)          \
     {                                                                                              \
-        bits_##bits sums[CHAINS] = {0}, values[CHAINS];                                            \
-        for (const bits_##bits *at = (const void *)words; (const double *)at < words + count;) {   \
-            EACH_CHAIN(values[c] = *at++);                                                         \
-            for (int step = 0; step < intensity; step++)                                           \
-                EACH_CHAIN(values[c] = values[c] * 0.75 + 0.25);                                   \
-            EACH_CHAIN(sums[c] += values[c]);                                                      \
+        bits_##bits sum = {0};                                                                     \
+        for (const bits_##bits *at = (const void *)words; (const double *)at < words + count;      \
+             at += 4) {                                                                            \
+            bits_##bits a = at[0], b = at[1], c = at[2], d = at[3];                                \
+            for (int step = 0; step < intensity; step++) {                                         \
+                a = a * 0.75 + 0.25;                                                               \
+                b = b * 0.75 + 0.25;                                                               \
+                c = c * 0.75 + 0.25;                                                               \
+                d = d * 0.75 + 0.25;                                                               \
+            }                                                                                      \
+            sum += (a + b) + (c + d);                                                              \
         }                                                                                          \
-        volatile bits_##bits total = sums[0] + sums[1] + sums[2] + sums[3];                        \
-        (void)total;                                                                               \
+        volatile bits_##bits kept = sum;                                                           \
+        (void)kept;                                                                                \
     }
-#define EACH_CHAIN(statement) _Pragma("GCC unroll 4") for (int c = 0; c < CHAINS; c++) statement
 
 DEFINE_READER(64)
 DEFINE_READER(128)
@@ -45,6 +50,13 @@ static run_reader *const readers[] = {read_64, read_128, read_256, read_512};
 static run_reader *const readers[] = {read_64, read_128};
 #define USABLE_READERS 2
 #endif
+
+/* Looks at mailboxes that stay as they are. */
+static void poll_in_vain(const volatile double *mailboxes, int times)
+{
+    for (int i = 0; i < times && mailboxes[i % LEAST_SPATIAL] == 1; i++)
+        continue;
+}
 
 static double draw_logarithmic(struct random *random, double low, double high)
 {
@@ -60,32 +72,46 @@ struct pattern pattern_draw(struct random *random, size_t most_words)
     pattern.intensity = (int)draw_logarithmic(random, 1, 128) - 1;
     pattern.vector_bits = 64 << random_below(random, USABLE_READERS);
     pattern.duty = fmin(1, random_between(random, 0, 1.5));
+    pattern.waits = random_below(random, 6) == 0;
     return pattern;
+}
+
+struct walk {
+    float starts[START_COUNT]; /* as shares of the memory */
+    int turn;
+    double reach; /* in runs */
+};
+
+static void read_some(const struct pattern *pattern, const double *memory, struct walk *walk,
+                      struct random *random)
+{
+    run_reader *read_run = readers[__builtin_ctz(pattern->vector_bits / 64)];
+    const size_t runs = pattern->words / pattern->spatial;
+    for (size_t done = 0; done < OPERATIONS_PER_LOOK;
+         done += pattern->spatial * (pattern->intensity + 1)) {
+        /* Else the list would come back to the same cold runs, and they would stay cached. */
+        if (walk->turn == 0)
+            walk->reach = (double)runs * random_between(random, 0.9, 0.999);
+        const size_t run = (size_t)(walk->starts[walk->turn] * walk->reach);
+        read_run(memory + run * pattern->spatial, pattern->spatial, pattern->intensity);
+        walk->turn = (walk->turn + 1) % START_COUNT;
+    }
 }
 
 void pattern_follow(const struct pattern *pattern, const double *memory, struct random *random,
                     int descriptor)
 {
-    static float starts[START_COUNT];
+    struct walk walk = {0};
     for (int i = 0; i < START_COUNT; i++)
-        starts[i] = (float)pow(random_between(random, 0, 1), 1 / pattern->temporal);
-    run_reader *read_run = readers[__builtin_ctz(pattern->vector_bits / 64)];
-    const size_t runs = pattern->words / pattern->spatial;
-    const size_t runs_per_look = OPERATIONS_PER_LOOK / pattern->spatial / (pattern->intensity + 1);
-
+        walk.starts[i] = (float)pow(random_between(random, 0, 1), 1 / pattern->temporal);
     struct pollfd news = {.fd = descriptor, .events = POLLIN};
-    double began, reach = 0;
-    size_t turn = 0;
+    double began;
     do {
         for (began = clock_now(); clock_now() < began + pattern->duty * period_s;) {
-            for (size_t i = 0; i <= runs_per_look; i++, turn = (turn + 1) % START_COUNT) {
-                /* Else the list would come back to the same cold runs, and they would stay cached.
-                 */
-                if (turn == 0)
-                    reach = (double)runs * random_between(random, 0.9, 0.999);
-                read_run(memory + (size_t)(starts[turn] * reach) * pattern->spatial,
-                         pattern->spatial, pattern->intensity);
-            }
+            if (pattern->waits)
+                poll_in_vain(memory, OPERATIONS_PER_LOOK);
+            else
+                read_some(pattern, memory, &walk, random);
         }
     } while (clock_poll_until(&news, 1, began + period_s) == 0);
 }

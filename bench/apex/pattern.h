@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { LEAST_WORDS = 4096 };
@@ -17,6 +18,7 @@ struct pattern {
     int intensity;   /* multiplications, each with an addition, on each word */
     int vector_bits; /* 64 is scalar */
     double duty;     /* the share of time that is not a pause */
+    bool waits;      /* whether it only polls instead, as a rank does that waits in MPI */
 };
 
 struct pattern pattern_draw(struct random *random, size_t most_words);

@@ -2,6 +2,7 @@
 
 #include "energy/result.h"
 #include "energy/terminal.h"
+#include "page/page.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ enum {
     OPTION_GROUP,
     OPTION_BLOCKS,
     OPTION_JSON,
+    OPTION_HTML,
     OPTION_MODEL,
 };
 
@@ -28,7 +30,7 @@ struct request {
     char **paths;
     int path_count;
     bool json;
-    const char *output;
+    const char *html, *output;
     enum model_form form; /* FORM_COUNT: the winner */
 };
 
@@ -109,6 +111,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_JSON:
         request->json = true;
         return 0;
+    case OPTION_HTML:
+        request->html = value;
+        return 0;
     case 'o':
         request->output = value;
         return 0;
@@ -144,6 +149,8 @@ static int deliver(const struct request *request, const struct study *study, con
     } else {
         energy_print(result, isatty(STDOUT_FILENO) && !getenv("NO_COLOR"));
     }
+    if (request->html && page_save(result, request->html, error) < 0)
+        return -1;
     if (!request->output)
         return 0;
     const enum model_form form = request->form == FORM_COUNT ? study->best : request->form;
@@ -176,6 +183,7 @@ static int run(int argc, char **argv)
         {"blocks", OPTION_BLOCKS, "N", .doc = "Hold out N blocks of a time series instead"},
         {.doc = "Output:"},
         {"json", OPTION_JSON, .doc = "Print the results as JSON"},
+        {"html", OPTION_HTML, "FILE", .doc = "Also write them as a page"},
         {"output", 'o', "MODEL", .doc = "Save a model, for PCAP_MPI_POWER_MODEL or predict"},
         {"model", OPTION_MODEL, "mz|gl|lz|lrg", .doc = "The one to save (default: the winner)"},
         {0},
@@ -189,7 +197,8 @@ static int run(int argc, char **argv)
     argp_parse(&parser, argc, argv, 0, NULL, &request);
 
     struct error error;
-    if (protect_inputs(&request, request.output, &error) < 0)
+    if (protect_inputs(&request, request.output, &error) < 0 ||
+        protect_inputs(&request, request.html, &error) < 0)
         return command_fail(&error);
     struct study *study = study_create(&request.wishes, request.paths, request.path_count, &error);
     if (!study)

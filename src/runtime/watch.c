@@ -151,8 +151,17 @@ static double node_power(struct watch *watch, const struct observation *observat
     return watch->rest_of_node_w > 0 ? sockets_w + watch->rest_of_node_w : NAN;
 }
 
+/* A model that learnt from these rows would take the estimates for measurements. */
+static void withhold_rows(struct job *job)
+{
+    if (job->settings.rows.text[0])
+        job_warn(job, "the training rows are not saved", "power is only estimated");
+    job->settings.rows.text[0] = '\0';
+}
+
 static void estimate_power(struct watch *watch, int socket, struct sample *interval)
 {
+    withhold_rows(watch->job);
     struct sample seen = *interval;
     /* No source counts on a socket that has no ranks, so it is taken to be idle. */
     for (int c = 0; c < COUNTER_COUNT && !watch->job->placement.rank_counts[socket]; c++)
