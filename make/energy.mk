@@ -2,7 +2,8 @@
 BUILD_PACKAGES += liblapacke-dev
 TEST_PACKAGES += python3-numpy
 
-$(BUILD)/obj/src/energy/%.o: override CFLAGS += -O3 -fno-math-errno
+# Unfused, as in src/model, so that a row on an edge falls into the same zone in both.
+$(BUILD)/obj/src/energy/%.o: override CFLAGS += -O3 -fno-math-errno -ffp-contract=off
 
 # The generator of traces. It must keep to the width of vector that it asks for.
 all: $(BUILD)/bench/apex

@@ -1,7 +1,6 @@
 #include "energy/fit.h"
 
-#include "base/random.h"
-
+#include <math.h>
 #include <stdlib.h>
 
 const char *const form_names[FORM_COUNT] = {"mz", "gl", "lz", "lrg"};
@@ -9,82 +8,15 @@ const char *const form_names[FORM_COUNT] = {"mz", "gl", "lz", "lrg"};
 void fit_gather(struct moments *moments, const struct trace *trace, const bool *chosen)
 {
     *moments = (struct moments){.width = trace->width};
-    for (int row = 0; row < trace->rows; row++)
-        if (!chosen || chosen[row])
-            moments_add(moments, trace_row(trace, row));
-}
-
-struct axis fit_axis(const struct plan *plan, int feature, const struct moments *moments)
-{
-    if (feature != COMBINED_FEATURE)
-        return axis_of(feature);
-    const struct axis parts[] = {axis_of(plan->combined[0]), axis_of(plan->combined[1])};
-    const struct regression regression = regression_fit(moments, parts, 2);
-    struct axis axis = {0};
-    for (int i = 0; i < 2; i++)
-        axis.weights[plan->combined[i]] = regression.slopes[i];
-    return axis;
-}
-
-/* The value that sorting would put at `wanted`, by Hoare's selection. */
-static double order_statistic(double *values, int count, int wanted)
-{
-    struct random random = {1};
-    for (int low = 0, high = count - 1; low < high;) {
-        const double pivot = values[low + random_below(&random, high - low + 1)];
-        int left = low, right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                const double moved = values[left];
-                values[left++] = values[right];
-                values[right--] = moved;
-            }
-        }
-        low = wanted > right ? left : low;
-        high = wanted < left ? right : high;
-    }
-    return values[wanted];
-}
-
-static void cut(double edges[GRID_SIDE + 1], double *values, int count, bool quantiles)
-{
-    double low = INFINITY, high = -INFINITY;
-    for (int i = 0; i < count; i++) {
-        low = values[i] < low ? values[i] : low;
-        high = values[i] > high ? values[i] : high;
-    }
-    edges[0] = low;
-    edges[GRID_SIDE] = high;
-    for (int edge = 1; edge < GRID_SIDE; edge++)
-        edges[edge] = quantiles ? order_statistic(values, count, (edge * count - 1) / GRID_SIDE)
-                                : low + (high - low) * edge / GRID_SIDE;
-}
-
-int fit_grid(struct grid *grid, const struct plan *plan, const struct moments *moments,
-             const struct trace *trace, const bool *chosen, struct error *error)
-{
-    const int count = moments->count;
-    double(*values)[count] = bytes_allocate(2 * sizeof *values);
-    if (!values)
-        return error_errno(error, "cannot cut the zones");
-    *grid = (struct grid){.input_count = trace->width};
-    for (int a = 0; a < 2; a++)
-        grid->axes[a] = fit_axis(plan, plan->pair[a], moments);
-    for (int row = 0, used = 0; used < count; row++) {
-        if (!chosen || chosen[row]) {
-            const struct place place = grid_locate(grid, trace_row(trace, row));
-            values[0][used] = place.at[0];
-            values[1][used++] = place.at[1];
+    int batch[BATCH_ROWS], count = 0;
+    for (int row = 0; row < trace->rows; row++) {
+        batch[count] = row;
+        count += !chosen || chosen[row];
+        if (count == BATCH_ROWS || row == trace->rows - 1) {
+            moments_add(moments, trace->columns, batch, count);
+            count = 0;
         }
     }
-    for (int a = 0; a < 2; a++)
-        cut(grid->edges[a], values[a], count, plan->wishes.quantiles);
-    free(values);
-    return 0;
 }
 
 /* One plane over all zones, trusted throughout the trained range. */
@@ -118,18 +50,39 @@ static struct zones fit_all_features(const struct moments *moments)
 struct cloud {
     struct moments moments;
     double low[2], high[2];
+    int batch[BATCH_ROWS], batched; /* rows yet to be taken in */
 };
 
-static void cloud_add(struct cloud *cloud, const double at[2], double target)
+static void take_in(struct cloud *cloud, const struct zoning *zoning, const double *targets)
 {
     for (int a = 0; a < 2; a++) {
-        if (cloud->moments.count == 0 || at[a] < cloud->low[a])
-            cloud->low[a] = at[a];
-        if (cloud->moments.count == 0 || at[a] > cloud->high[a])
-            cloud->high[a] = at[a];
+        for (int k = 0; k < cloud->batched; k++) {
+            const double at = zoning->at[a][cloud->batch[k]];
+            cloud->low[a] = at < cloud->low[a] ? at : cloud->low[a];
+            cloud->high[a] = at > cloud->high[a] ? at : cloud->high[a];
+        }
     }
-    cloud->moments.width = 2;
-    moments_add(&cloud->moments, (double[]){at[0], at[1], target});
+    const double *const columns[] = {zoning->at[0], zoning->at[1], targets};
+    moments_add(&cloud->moments, columns, cloud->batch, cloud->batched);
+    cloud->batched = 0;
+}
+
+static void gather_clouds(struct cloud clouds[ZONE_COUNT], const struct zoning *zoning,
+                          const struct trace *trace, const bool *chosen)
+{
+    const double *targets = trace->columns[trace->width];
+    for (int zone = 0; zone < ZONE_COUNT; zone++)
+        clouds[zone] =
+            (struct cloud){{.width = 2}, {INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY}};
+    for (int row = 0; row < trace->rows; row++) {
+        struct cloud *cloud = &clouds[zoning->zones[row]];
+        cloud->batch[cloud->batched] = row;
+        cloud->batched += !chosen || chosen[row];
+        if (cloud->batched == BATCH_ROWS)
+            take_in(cloud, zoning, targets);
+    }
+    for (int zone = 0; zone < ZONE_COUNT; zone++)
+        take_in(&clouds[zone], zoning, targets);
 }
 
 static void fit_mean(struct plane *plane, const struct cloud *cloud)
@@ -157,20 +110,15 @@ static void fit_linear(struct plane *plane, const struct cloud *cloud)
         plane->constant -= plane->slopes[a] * moments_mean(moments, a);
 }
 
-int fit_models(struct fit *fit, const struct grid *grid, const struct moments *moments,
+int fit_models(struct fit *fit, const struct zoning *zoning, const struct moments *moments,
                const struct trace *trace, const bool *chosen, struct error *error)
 {
     struct cloud *clouds = calloc(ZONE_COUNT, sizeof *clouds);
     if (!clouds)
         return error_errno(error, "cannot fit the zones");
-    for (int row = 0; row < trace->rows; row++) {
-        if (!chosen || chosen[row]) {
-            const double *values = trace_row(trace, row);
-            const struct place place = grid_locate(grid, values);
-            cloud_add(&clouds[place.zone], place.at, values[trace->width]);
-        }
-    }
+    gather_clouds(clouds, zoning, trace, chosen);
 
+    const struct grid *grid = &zoning->grid;
     const struct regression global = regression_fit(moments, grid->axes, 2);
     fit->models[FORM_MZ] = fit->models[FORM_GL] = fit->models[FORM_LZ] =
         one_plane(grid, global.constant, global.slopes);
@@ -189,9 +137,9 @@ int fit_afresh(struct fit *fit, const struct plan *plan, const struct trace *tra
                const bool *chosen, struct error *error)
 {
     struct moments moments;
-    struct grid grid;
     fit_gather(&moments, trace, chosen);
-    if (fit_grid(&grid, plan, &moments, trace, chosen, error) < 0)
-        return -1;
-    return fit_models(fit, &grid, &moments, trace, chosen, error);
+    struct zoning *zoning = zoning_create(plan, &moments, trace, chosen, error);
+    const int result = zoning ? fit_models(fit, zoning, &moments, trace, chosen, error) : -1;
+    zoning_destroy(zoning);
+    return result;
 }

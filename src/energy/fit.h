@@ -1,8 +1,7 @@
 /* Fits the paper's four models. Wherever `chosen` marks the rows to use, NULL means all. */
 #pragma once
 
-#include "energy/regression.h"
-#include "energy/trace.h"
+#include "energy/zoning.h"
 
 /* Means by zone, one linear model, linear by zone, and linear in all features. */
 enum model_form { FORM_MZ, FORM_GL, FORM_LZ, FORM_LRG, FORM_COUNT };
@@ -19,16 +18,10 @@ struct fit {
 
 void fit_gather(struct moments *moments, const struct trace *trace, const bool *chosen);
 
-/* A feature of the plan. The weights of L are those that best fit the target to its two parts. */
-struct axis fit_axis(const struct plan *plan, int feature, const struct moments *moments);
-
-/* Lays a grid over the plan's pair. `moments` are those of the chosen rows. */
-int fit_grid(struct grid *grid, const struct plan *plan, const struct moments *moments,
-             const struct trace *trace, const bool *chosen, struct error *error);
-
-int fit_models(struct fit *fit, const struct grid *grid, const struct moments *moments,
+/* `moments` are those of the chosen rows. */
+int fit_models(struct fit *fit, const struct zoning *zoning, const struct moments *moments,
                const struct trace *trace, const bool *chosen, struct error *error);
 
-/* All of the above in turn, so that nothing is learnt from the other rows. */
+/* Gathers, zones and fits, so that nothing is learnt from the other rows. */
 int fit_afresh(struct fit *fit, const struct plan *plan, const struct trace *trace,
                const bool *chosen, struct error *error);

@@ -16,7 +16,7 @@ static double mean_rmse_g(const struct evidence *evidence, const int *features, 
     for (int t = 0; t < evidence->traces->count; t++) {
         struct axis terms[2];
         for (int i = 0; i < count; i++)
-            terms[i] = fit_axis(evidence->plan, features[i], &evidence->moments[t]);
+            terms[i] = zoning_axis(evidence->plan, features[i], &evidence->moments[t]);
         sum += 100 * regression_fit(&evidence->moments[t], terms, count).rmse /
                trace_span(&evidence->traces->list[t], evidence->plan->width);
     }

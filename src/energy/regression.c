@@ -1,5 +1,7 @@
 #include "energy/regression.h"
 
+#include "base/common.h"
+
 #include <dlfcn.h>
 #include <lapacke.h>
 #include <math.h>
@@ -19,20 +21,35 @@ int regression_prepare(struct error *error)
     return solve ? 0 : error_set(error, "cannot load LAPACKE: %s", dlerror());
 }
 
-void moments_add(struct moments *moments, const double *row)
+static double dot(const double a[BATCH_ROWS], const double b[BATCH_ROWS])
 {
-    const int size = moments->width + 1;
-    double offsets[MAX_AXIS_INPUTS + 1], *products = moments->products;
-    for (int i = 0; moments->count == 0 && i < size; i++)
-        moments->origin[i] = row[i];
-    moments->count++;
-    for (int i = 0; i < size; i++) {
-        offsets[i] = row[i] - moments->origin[i];
-        moments->sums[i] += offsets[i];
-    }
-    for (int i = 0; i < size; products += ++i)
+    /* So many sums apart make vectors, and keep the adders busy. */
+    double sums[8] = {0}, total = 0;
+    for (int k = 0; k < BATCH_ROWS; k += COUNT_OF(sums))
+        for (int lane = 0; lane < COUNT_OF(sums); lane++)
+            sums[lane] += a[k + lane] * b[k + lane];
+    for (int lane = 0; lane < COUNT_OF(sums); lane++)
+        total += sums[lane];
+    return total;
+}
+
+void moments_add(struct moments *moments, const double *const *columns, const int *rows, int count)
+{
+    double offsets[moments->width + 1][BATCH_ROWS], ones[BATCH_ROWS], *product = moments->products;
+    for (int k = 0; k < BATCH_ROWS; k++)
+        ones[k] = 1;
+    for (int i = 0; count && i <= moments->width; i++) {
+        if (moments->count == 0)
+            moments->origin[i] = columns[i][rows[0]];
+        for (int k = 0; k < count; k++)
+            offsets[i][k] = columns[i][rows[k]] - moments->origin[i];
+        for (int k = count; k < BATCH_ROWS; k++)
+            offsets[i][k] = 0;
+        moments->sums[i] += dot(offsets[i], ones);
         for (int j = 0; j <= i; j++)
-            products[j] += offsets[i] * offsets[j];
+            *product++ += dot(offsets[i], offsets[j]);
+    }
+    moments->count += count;
 }
 
 double moments_mean(const struct moments *moments, int column)

@@ -3,6 +3,8 @@
 
 #include "model/zones.h"
 
+enum { BATCH_ROWS = 128 };
+
 /* Start one as `(struct moments){.width = inputs}`. */
 struct moments {
     int width;
@@ -21,8 +23,8 @@ struct regression {
 /* Must succeed before any fit. */
 int regression_prepare(struct error *error);
 
-/* `row` holds the inputs, then the target. */
-void moments_add(struct moments *moments, const double *row);
+/* Adds up to BATCH_ROWS rows, given by number, of `columns`: the inputs, then the target. */
+void moments_add(struct moments *moments, const double *const *columns, const int *rows, int count);
 
 double moments_mean(const struct moments *moments, int column);
 

@@ -110,7 +110,7 @@ static json_t *combined(const struct study *study, int t)
     const struct trace *trace = &study->traces.list[t];
     if (plan->combined[0] == NO_FEATURE)
         return json_null();
-    const struct axis axis = fit_axis(plan, COMBINED_FEATURE, &study->moments[t]);
+    const struct axis axis = zoning_axis(plan, COMBINED_FEATURE, &study->moments[t]);
     double weights[2], scaled[2];
     for (int i = 0; i < 2; i++) {
         weights[i] = axis.weights[plan->combined[i]];

@@ -1,5 +1,7 @@
 #include "energy/trace.h"
 
+#include "energy/order.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,10 +16,10 @@ static const double largest_number = 1e37;
 struct source {
     struct table *table;
     const struct plan *plan;
-    const double *columns[MAX_AXIS_INPUTS + 1], *seconds;
-    const struct labels *nodes, *groups, *origins; /* each may be NULL */
-    int gap_count, gap_row;
-    const char *gap_column;
+    const double *columns[MAX_AXIS_INPUTS + 2], *seconds; /* which also follow the target */
+    const struct labels *nodes, *groups, *origins;        /* each may be NULL */
+    bool *has_gap;                                        /* by row of the table */
+    int *chosen;                                          /* the rows of the trace in hand */
 };
 
 static int find_numbers(const struct table *table, const char *name, const double **numbers,
@@ -48,102 +50,122 @@ static int find_columns(struct source *source, struct error *error)
         find_labels(table, wishes->node, &source->nodes, error) < 0 ||
         find_labels(table, wishes->group, &source->groups, error) < 0)
         return -1;
+    source->columns[source->plan->width + 1] = source->seconds;
     return find_labels(table, origin, &source->origins, error);
 }
 
-/* Returns whether the row is whole, or -1. */
-static int copy_row(struct source *source, int row, double *values, struct error *error)
+/* Marks the rows that lack any number, and tells of the column that lacks most. */
+static void find_gaps(struct source *source)
 {
     const struct plan *plan = source->plan;
-    const struct table *table = source->table;
-    if (source->seconds && source->seconds[row] <= 0)
-        return error_set(error, "%s: line %d: '%s' must be above 0", table_path(table),
-                         table_line(table, row), plan->wishes.seconds);
-    for (int i = 0; i <= plan->width; i++) {
-        const double number = source->columns[i][row];
-        values[i] = source->seconds && plan->divided[i] ? number / source->seconds[row] : number;
-        if (fabs(values[i]) <= largest_number)
-            continue;
-        if (!isnan(values[i]))
-            return error_set(error, "%s: line %d: %g in column '%s' is beyond the limit of %g",
-                             table_path(table), table_line(table, row), values[i], plan->names[i],
-                             largest_number);
-        if (source->gap_count++ == 0) {
-            source->gap_row = row;
-            source->gap_column = isnan(number) ? plan->columns[i] : plan->wishes.seconds;
+    const int rows = table_rows(source->table), count = plan->width + 1 + !!source->seconds;
+    int total = 0, most = 0, worst = 0;
+    for (int i = 0; i < count; i++) {
+        int gaps = 0;
+        for (int row = 0; row < rows; row++)
+            gaps += isnan(source->columns[i][row]) != 0;
+        for (int row = 0; gaps && row < rows; row++) {
+            total += !source->has_gap[row] && isnan(source->columns[i][row]);
+            source->has_gap[row] |= isnan(source->columns[i][row]);
         }
-        return false;
+        worst = gaps > most ? i : worst;
+        most = gaps > most ? gaps : most;
     }
-    return true;
+    if (!total)
+        return;
+    int first = 0;
+    while (!isnan(source->columns[worst][first]))
+        first++;
+    say("%s: %d of %d rows have an empty cell, as column '%s' has on line %d; they are left out",
+        table_path(source->table), total, rows,
+        worst > plan->width ? plan->wishes.seconds : plan->columns[worst],
+        table_line(source->table, first));
 }
 
-static void take_in(struct trace *trace, const double *values)
+static int copy_column(struct trace *trace, const struct source *source, int i, struct error *error)
 {
-    for (int i = 0; i <= trace->width; i++) {
-        if (trace->rows == 0 || values[i] < trace->low[i])
-            trace->low[i] = values[i];
-        if (trace->rows == 0 || values[i] > trace->high[i])
-            trace->high[i] = values[i];
+    double *copy = trace->copies[i] = bytes_allocate(trace->rows * sizeof *copy);
+    if (!(trace->columns[i] = copy))
+        return error_errno(error, "%s", trace->name);
+    for (int row = 0; row < trace->rows; row++) {
+        const int from = source->chosen[row];
+        const double seconds = source->plan->divided[i] ? source->seconds[from] : 1;
+        if (seconds <= 0)
+            return error_set(error, "%s: line %d: '%s' must be above 0", table_path(source->table),
+                             table_line(source->table, from), source->plan->wishes.seconds);
+        copy[row] = source->columns[i][from] / seconds;
     }
-    trace->rows++;
-}
-
-/* `seen` has a zero for each group. They are dealt to the folds in the order of appearance. */
-static int copy_rows(struct trace *trace, struct source *source, int node, int *seen,
-                     struct error *error)
-{
-    int groups = 0;
-    for (int row = 0, rows = table_rows(source->table); row < rows; row++) {
-        if (source->nodes && source->nodes->of_row[row] != node)
-            continue;
-        double *values = trace->values + (size_t)trace->rows * (trace->width + 1);
-        const int whole = copy_row(source, row, values, error);
-        if (whole < 0)
-            return -1;
-        if (!whole)
-            continue;
-        int *number = &seen[source->groups ? source->groups->of_row[row] : 0];
-        *number = *number ? *number : ++groups;
-        trace->folds[trace->rows] = (*number - 1) % MAX_TRACE_FOLDS;
-        if (source->origins && !trace->simulated)
-            trace->simulated =
-                strcasecmp(source->origins->names[source->origins->of_row[row]], "simulated") == 0;
-        take_in(trace, values);
-    }
-    const int blocks = source->plan->wishes.blocks;
-    for (int row = 0; blocks && row < trace->rows; row++)
-        trace->folds[row] = (long)row * blocks / trace->rows;
-    trace->fold_count = blocks ? blocks : groups < MAX_TRACE_FOLDS ? groups : MAX_TRACE_FOLDS;
     return 0;
+}
+
+static int take_column(struct trace *trace, const struct source *source, int i, struct error *error)
+{
+    if (trace->rows == table_rows(source->table) && !source->plan->divided[i])
+        trace->columns[i] = source->columns[i];
+    else if (copy_column(trace, source, i, error) < 0)
+        return -1;
+    const double *values = trace->columns[i];
+    find_range(values, NULL, trace->rows, &trace->low[i], &trace->high[i]);
+    for (int row = 0; fmax(-trace->low[i], trace->high[i]) > largest_number; row++)
+        if (fabs(values[row]) > largest_number)
+            return error_set(error, "%s: line %d: %g in column '%s' is beyond the limit of %g",
+                             table_path(source->table),
+                             table_line(source->table, source->chosen[row]), values[row],
+                             source->plan->names[i], largest_number);
+    return 0;
+}
+
+/* Applications are dealt to the folds in the order in which they appear. */
+static int deal_folds(struct trace *trace, const struct source *source, struct error *error)
+{
+    const int blocks = source->plan->wishes.blocks;
+    if (!blocks && !source->groups)
+        return 0;
+    int *numbers = calloc(blocks ? blocks : source->groups->count, sizeof *numbers), seen = 0;
+    if (!numbers || !(trace->folds = bytes_allocate(trace->rows))) {
+        free(numbers);
+        return error_errno(error, "%s", trace->name);
+    }
+    for (int row = 0; row < trace->rows; row++) {
+        int *number = &numbers[blocks ? (long)row * blocks / trace->rows
+                                      : source->groups->of_row[source->chosen[row]]];
+        *number = *number ? *number : ++seen;
+        trace->folds[row] = (*number - 1) % MAX_TRACE_FOLDS;
+    }
+    trace->fold_count = seen < MAX_TRACE_FOLDS ? seen : MAX_TRACE_FOLDS;
+    free(numbers);
+    return 0;
+}
+
+static bool is_simulated(const struct trace *trace, const struct source *source)
+{
+    const struct labels *origins = source->origins;
+    for (int row = 0; origins && row < trace->rows; row++)
+        if (strcasecmp(origins->names[origins->of_row[source->chosen[row]]], "simulated") == 0)
+            return true;
+    return false;
 }
 
 static int fill(struct trace *trace, struct source *source, int node, struct error *error)
 {
-    size_t room = 0;
-    for (int row = 0, rows = table_rows(source->table); row < rows; row++)
-        room += !source->nodes || source->nodes->of_row[row] == node;
+    const struct plan *plan = source->plan;
     snprintf(trace->name, sizeof trace->name, "%s",
              source->nodes ? source->nodes->names[node] : table_path(source->table));
-    trace->width = source->plan->width;
-    trace->values = bytes_allocate(room * (trace->width + 1) * sizeof *trace->values);
-    trace->folds = bytes_allocate(room);
-    int *seen = calloc(source->groups ? source->groups->count : 1, sizeof *seen);
-    const int result = trace->values && trace->folds && seen
-                           ? copy_rows(trace, source, node, seen, error)
-                           : error_errno(error, "%s", trace->name);
-    free(seen);
-    return result;
-}
-
-static int check(const struct trace *trace, const struct plan *plan, struct error *error)
-{
+    trace->width = plan->width;
+    for (int row = 0, rows = table_rows(source->table); row < rows; row++)
+        if (!source->has_gap[row] && (!source->nodes || source->nodes->of_row[row] == node))
+            source->chosen[trace->rows++] = row;
     if (trace->rows < LEAST_ROWS)
         return error_set(error, "'%s' has %d whole row%s, and zones need at least %d", trace->name,
                          trace->rows, trace->rows == 1 ? "" : "s", LEAST_ROWS);
+    for (int i = 0; i <= trace->width; i++)
+        if (take_column(trace, source, i, error) < 0)
+            return -1;
     if (trace_span(trace, trace->width) == 0)
         return error_set(error, "'%s' is the same in all rows of '%s', so there is nothing to fit",
                          plan->names[plan->width], trace->name);
-    return 0;
+    trace->simulated = is_simulated(trace, source);
+    return deal_folds(trace, source, error);
 }
 
 int traces_add(struct traces *traces, struct table *table, const struct plan *plan,
@@ -152,27 +174,29 @@ int traces_add(struct traces *traces, struct table *table, const struct plan *pl
     struct source source = {.table = table, .plan = plan};
     if (find_columns(&source, error) < 0)
         return -1;
-    const int first = traces->count, count = source.nodes ? source.nodes->count : 1;
-    if (first + count > MAX_TRACES)
+    const int count = source.nodes ? source.nodes->count : 1;
+    if (traces->count + count > MAX_TRACES)
         return error_set(error, "%s: there are more than %d traces", table_path(table), MAX_TRACES);
-    for (int node = 0; node < count; node++)
-        if (fill(&traces->list[traces->count++], &source, node, error) < 0)
-            return -1;
-    if (source.gap_count)
-        say("%s: %d of %d rows have an empty cell, as column '%s' has on line %d; they are left "
-            "out",
-            table_path(table), source.gap_count, table_rows(table), source.gap_column,
-            table_line(table, source.gap_row));
-    for (int t = first; t < traces->count; t++)
-        if (check(&traces->list[t], plan, error) < 0)
-            return -1;
-    return 0;
+    source.has_gap = calloc(table_rows(table), sizeof *source.has_gap);
+    source.chosen = bytes_allocate(table_rows(table) * sizeof *source.chosen);
+    int result = 0;
+    if (source.has_gap && source.chosen) {
+        find_gaps(&source);
+        for (int node = 0; node < count && result == 0; node++)
+            result = fill(&traces->list[traces->count++], &source, node, error);
+    } else {
+        result = error_errno(error, "%s", table_path(table));
+    }
+    free(source.has_gap);
+    free(source.chosen);
+    return result;
 }
 
 void traces_free(struct traces *traces)
 {
-    for (int t = 0; t < traces->count; t++) {
-        free(traces->list[t].values);
-        free(traces->list[t].folds);
+    for (struct trace *trace = traces->list; trace < traces->list + traces->count; trace++) {
+        for (int i = 0; i <= trace->width; i++)
+            free(trace->copies[i]);
+        free(trace->folds);
     }
 }

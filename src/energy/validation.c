@@ -19,21 +19,29 @@ static void add_miss(struct misses *misses, const struct fit *fit, const double 
     }
 }
 
+static void test_row(struct misses *misses, const struct fit *fit, const struct trace *trace,
+                     int row)
+{
+    double values[MAX_AXIS_INPUTS + 1];
+    trace_row(trace, row, values);
+    add_miss(misses, fit, values, trace->width);
+}
+
 static double percent_of(const struct misses *misses, int form, double whole)
 {
     return misses->count && whole > 0 ? 100 * sqrt(misses->squares[form] / misses->count) / whole
                                       : NAN;
 }
 
-/* Fills in each row's zone, and each zone's points, mean and highest target. */
-static void survey(struct split *split, const struct grid *grid, const struct trace *trace,
-                   uint8_t *zones, double highest[ZONE_COUNT])
+/* Fills in each zone's points, mean and highest target. */
+static void survey(struct split *split, const struct trace *trace, const uint8_t *zones,
+                   double highest[ZONE_COUNT])
 {
     const double low = trace->low[trace->width];
     double sums[ZONE_COUNT] = {0};
     for (int row = 0; row < trace->rows; row++) {
-        const double *values = trace_row(trace, row), above = values[trace->width] - low;
-        const int zone = zones[row] = grid_locate(grid, values).zone;
+        const double above = trace->columns[trace->width][row] - low;
+        const int zone = zones[row];
         split->points[zone]++;
         sums[zone] += above;
         highest[zone] = above > highest[zone] ? above : highest[zone];
@@ -65,7 +73,7 @@ static void score(struct split *split, const struct trace *trace, const bool *tr
     struct misses by_zone[ZONE_COUNT] = {0};
     for (int row = 0; row < trace->rows; row++)
         if (!training[row])
-            add_miss(&by_zone[zones[row]], &split->fit, trace_row(trace, row), trace->width);
+            test_row(&by_zone[zones[row]], &split->fit, trace, row);
     for (int form = 0; form < FORM_COUNT; form++) {
         struct misses all = {0};
         for (int zone = 0; zone < ZONE_COUNT; zone++) {
@@ -81,26 +89,23 @@ static void score(struct split *split, const struct trace *trace, const bool *tr
 int validate_split(struct split *split, const struct plan *plan, const struct trace *trace,
                    const struct moments *moments, struct error *error)
 {
-    struct grid grid;
-    if (fit_grid(&grid, plan, moments, trace, NULL, error) < 0)
-        return -1;
     bool *training = calloc(trace->rows, sizeof *training);
-    uint8_t *zones = calloc(trace->rows, sizeof *zones);
+    if (!training)
+        return error_errno(error, "cannot split %s", trace->name);
+    struct zoning *zoning = zoning_create(plan, moments, trace, NULL, error);
     int result = -1;
-    if (training && zones) {
+    if (zoning) {
         struct moments learnt;
         double highest[ZONE_COUNT] = {0};
         *split = (struct split){0};
-        survey(split, &grid, trace, zones, highest);
-        draw(training, zones, trace->rows, split->points, plan->wishes.seed);
+        survey(split, trace, zoning->zones, highest);
+        draw(training, zoning->zones, trace->rows, split->points, plan->wishes.seed);
         fit_gather(&learnt, trace, training);
-        if ((result = fit_models(&split->fit, &grid, &learnt, trace, training, error)) == 0)
-            score(split, trace, training, zones, highest);
-    } else {
-        error_errno(error, "cannot split %s", trace->name);
+        if ((result = fit_models(&split->fit, zoning, &learnt, trace, training, error)) == 0)
+            score(split, trace, training, zoning->zones, highest);
     }
+    zoning_destroy(zoning);
     free(training);
-    free(zones);
     return result;
 }
 
@@ -119,7 +124,7 @@ int validate_held_out(double rmse_g[FORM_COUNT], const struct plan *plan, const 
         result = fit_afresh(&fit, plan, trace, training, error);
         for (int row = 0; row < trace->rows && result == 0; row++)
             if (!training[row])
-                add_miss(&misses, &fit, trace_row(trace, row), trace->width);
+                test_row(&misses, &fit, trace, row);
     }
     for (int form = 0; form < FORM_COUNT; form++)
         rmse_g[form] = percent_of(&misses, form, trace_span(trace, trace->width));
@@ -132,14 +137,14 @@ void validate_transfer(double rmse_g[FORM_COUNT], const struct fit *fit, const s
 {
     struct misses misses = {0};
     for (int row = 0; row < trace->rows; row++) {
-        const double *values = trace_row(trace, row);
-        double stretched[MAX_AXIS_INPUTS + 1];
+        double values[MAX_AXIS_INPUTS + 1];
+        trace_row(trace, row, values);
         for (int i = 0; like && i <= trace->width; i++) {
             const double span = trace_span(trace, i);
             const double share = span > 0 ? (values[i] - trace->low[i]) / span : 0;
-            stretched[i] = like->low[i] + share * trace_span(like, i);
+            values[i] = like->low[i] + share * trace_span(like, i);
         }
-        add_miss(&misses, fit, like ? stretched : values, trace->width);
+        add_miss(&misses, fit, values, trace->width);
     }
     for (int form = 0; form < FORM_COUNT; form++)
         rmse_g[form] = percent_of(&misses, form, trace_span(like ? like : trace, trace->width));

@@ -6,27 +6,19 @@
 /* In a file, a plane is its constant, then a slope, a low and a high for each axis. */
 enum { EDGE_COUNT = GRID_SIDE + 1, PLANE_SIZE = 7 };
 
-struct place grid_locate(const struct grid *grid, const double *inputs)
-{
-    struct place place = {0};
-    for (int a = 0; a < 2; a++) {
-        for (int i = 0; i < grid->input_count; i++)
-            place.at[a] += grid->axes[a].weights[i] * inputs[i];
-        for (int edge = 1; edge < GRID_SIDE; edge++)
-            place.zone += (place.at[a] > grid->edges[a][edge]) * (a ? GRID_SIDE : 1);
-    }
-    return place;
-}
-
 double zones_predict(const struct zones *zones, const double *inputs)
 {
-    const struct place place = grid_locate(&zones->grid, inputs);
-    const struct plane *plane = &zones->planes[place.zone];
+    const struct grid *grid = &zones->grid;
+    double at[2] = {0};
+    for (int i = 0; i < grid->input_count; i++)
+        for (int a = 0; a < 2; a++)
+            at[a] += grid->axes[a].weights[i] * inputs[i];
+    const struct plane *plane = &zones->planes[grid_zone(grid, at[0], at[1])];
     double prediction = plane->constant;
     for (int a = 0; a < 2; a++) {
-        const double at = place.at[a], low = plane->low[a], high = plane->high[a];
-        const double within = at < low ? low : at > high ? high : at;
-        prediction += plane->slopes[a] * within + zones->trend[a] * (at - within);
+        const double low = plane->low[a], high = plane->high[a];
+        const double within = at[a] < low ? low : at[a] > high ? high : at[a];
+        prediction += plane->slopes[a] * within + zones->trend[a] * (at[a] - within);
     }
     return prediction;
 }

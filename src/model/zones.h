@@ -31,13 +31,15 @@ struct zones {
     double trend[2]; /* the slopes that carry a prediction on from where its plane ends */
 };
 
-struct place {
-    double at[2];
-    int zone; /* column + GRID_SIDE * row; an edge belongs to the zone below it */
-};
-
-/* A point outside the grid is in the nearest zone. */
-struct place grid_locate(const struct grid *grid, const double *inputs);
+/* Column + GRID_SIDE * row. An edge belongs to the zone below it, and the outside to the nearest.
+ */
+static inline int grid_zone(const struct grid *grid, double across, double upwards)
+{
+    int zone = 0;
+    for (int edge = 1; edge < GRID_SIDE; edge++)
+        zone += (across > grid->edges[0][edge]) + GRID_SIDE * (upwards > grid->edges[1][edge]);
+    return zone;
+}
 
 double zones_predict(const struct zones *zones, const double *inputs);
 
