@@ -59,6 +59,8 @@ static const char *objection(const char *name, struct table *const *tables, int 
 {
     if (is_like(name, "*@(energy|power|joule|watt)*"))
         return "gives the answer away";
+    if (is_like(name, "*@(timestamp|unix_time)*"))
+        return "a time stamp";
     for (int t = 0; t < table_count; t++) {
         const int column = table_find(tables[t], name);
         if (column < 0)
