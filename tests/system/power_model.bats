@@ -37,13 +37,13 @@ estimate_is_near_the_truth() {
 
 @test "without a meter, a job's estimated energy is within 10% of the truth" {
     fit --per-second time_s
-    blind_job 2 compute:600 memory:150
+    blind_job 2 compute:500 memory:80
     estimate_is_near_the_truth
 }
 
 @test "so it is under a cap, beside an idle socket, with a model that needs the extra event set" {
     fit --per-second time_s --features cycles,l2_misses --model gl
-    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=140 PCAP_MPI_ROWS=rows blind_job 1 compute:800
+    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=140 PCAP_MPI_ROWS=rows blind_job 1 compute:600
     estimate_is_near_the_truth
     [[ $output == *'rows are not saved: power is only estimated'* ]]
 }
@@ -68,4 +68,18 @@ estimate_is_near_the_truth() {
 @test "the generator refuses a node without a meter" {
     run -1 pcap-mpi simulate --no-meter -- "$BUILD/bench/apex" --runs 1
     [[ $output == *'no power meter found'* ]]
+}
+
+@test "the generator drives a real sampler, extra sets and all" {
+    lay_sysfs_hsmp
+    mkdir -p root/etc/pcap-mpi/events
+    printf '[perf_event 1]\ncycles = software:1\n[perf_event 2]\nl2_misses = software:1\n' \
+        >root/etc/pcap-mpi/events/clock.ini
+    run --separate-stderr env "${TOPOLOGY[@]}" PCAP_MPI_COUNTERS=perf_event \
+        "$BUILD/bench/apex" --runs 1 --seconds 0.5 --memory 1
+    # shellcheck disable=SC2154 # run sets it.
+    [[ $stderr != *'there are no counters'* ]] || skip "$stderr"
+    jq -R 'split(",")' <<<"$output" | jq -s '[.[0], .[1]] | transpose | map({(.[0]): .[1]}) | add' >row.json
+    holds row.json '.origin == "measured" and .l3_misses == "" and .cycles != "" and .l2_misses != "" and
+        ((.energy_j | tonumber) / (.time_s | tonumber) - 150 | fabs) < 1e-6'
 }
