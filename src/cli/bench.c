@@ -125,10 +125,10 @@ static int conclude(const struct ledger *ledger)
     json_decref(results);
     if (saved < 0)
         return command_fail(&error);
-    say("results: %s/results.json%s", ledger->directory,
+    say("the results are in %s%s", ledger->directory,
         !finished    ? "; the same command resumes"
         : failed > 0 ? "; --retry repeats the runs that did not pass"
-                     : "");
+                     : "; 'pcap-mpi report -o FILE.html' draws them");
     if (child_interrupt())
         return 128 + child_interrupt();
     return !finished ? STATUS_UNFINISHED : failed > 0 ? STATUS_FAILED : 0;

@@ -33,7 +33,8 @@ static int check_node(const json_t *node, const char *policy, struct error *why)
         return error_set(why, "%s measured no energy; see 'pcap-mpi doctor', or try --simulate",
                          host);
     json_array_foreach (json_object_get(node, "sockets"), i, socket)
-        if (json_measurement(socket, "ranks") > 0 && strcmp(json_text_at(socket, "mode"), policy))
+        if (json_measurement(socket, "ranks") > 0 &&
+            strcmp(json_text_at(socket, "mode"), policy) != 0)
             return error_set(why, "policy %s was not in force on %s: %s", policy, host,
                              *warning ? warning : json_text_at(socket, "reason"));
     return 0;

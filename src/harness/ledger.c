@@ -1,6 +1,6 @@
 #include "harness/ledger.h"
 
-#include "report/report.h"
+#include "harness/saving.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,7 +100,7 @@ static int adopt_plan(const struct ledger *ledger, struct error *error)
         file_remove_tree(file_in(ledger, "runs").text);
         file_remove_tree(file_in(ledger, "scratch").text);
     }
-    return report_save(ledger->plan, path.text, error);
+    return save_document(ledger->plan, write_json, path.text, error);
 }
 
 static int claim(struct ledger *ledger, struct error *error)
@@ -158,7 +158,7 @@ int ledger_keep(struct ledger *ledger, struct slot slot, json_t *record, struct 
         return unlink(path.text) < 0 ? error_errno(error, "cannot remove %s", path.text) : 0;
     if (file_make_directories(run_at(ledger->plan, ledger->directory, slot).directory.text,
                               error) ||
-        report_save(record, path.text, error) < 0)
+        save_document(record, write_json, path.text, error) < 0)
         return -1;
     json_object_del(record, "command");
     return 0;

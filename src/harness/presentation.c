@@ -7,6 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* In percentage points. A wider interval says nothing, at great length. */
+static const double widest_shown = 200;
+
 static const char *const changes[] = {"saving", "slowdown", "edp_saving"};
 
 struct widths {
@@ -38,13 +41,15 @@ static void print_mean(const json_t *mean, int decimals, const char *unit, FILE 
 static struct error format_change(const json_t *row, int column)
 {
     const json_t *change = json_object_get(row, changes[column]);
-    const double percent = json_measurement(change, "percent"),
-                 low = json_measurement(change, "low");
+    const double percent = json_measurement(change, "percent");
+    const double low = json_measurement(change, "low"), high = json_measurement(change, "high");
     struct error cell = {"      -"};
     if (!isnan(percent))
         error_set(&cell, "%+6.1f%%", percent);
-    if (!isnan(low))
-        error_set(&cell, "%s (%.1f to %.1f)", cell.text, low, json_measurement(change, "high"));
+    if (high - low > widest_shown)
+        error_set(&cell, "%s (too noisy)", cell.text);
+    else if (!isnan(low))
+        error_set(&cell, "%s (%.1f to %.1f)", cell.text, low, high);
     return cell;
 }
 

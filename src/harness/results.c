@@ -3,9 +3,9 @@
 #include "base/common.h"
 #include "harness/plan.h"
 #include "harness/presentation.h"
+#include "harness/saving.h"
 #include "harness/statistics.h"
 #include "harness/verdict.h"
-#include "report/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -152,25 +152,18 @@ json_t *results_create(const struct ledger *ledger)
     return results;
 }
 
-static int save_csv(const json_t *results, void (*write)(const json_t *, FILE *), const char *path,
-                    struct error *error)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (out)
-        write(results, out);
-    const int result = out && fclose(out) == 0 ? file_replace(path, text, size, error)
-                                               : error_errno(error, "cannot write %s", path);
-    free(text);
-    return result;
-}
-
 int results_save(const json_t *results, const char *directory, struct error *error)
 {
-    if (report_save(results, path_format("%s/results.json", directory).text, error) < 0 ||
-        save_csv(results, results_write_csv, path_format("%s/results.csv", directory).text, error))
-        return -1;
-    return save_csv(results, results_write_runs_csv, path_format("%s/runs.csv", directory).text,
-                    error);
+    static const struct {
+        const char *name;
+        document_writer *write;
+    } files[] = {{"results.json", write_json},
+                 {"results.csv", results_write_csv},
+                 {"runs.csv", results_write_runs_csv}};
+    for (int f = 0; f < COUNT_OF(files); f++) {
+        const struct path path = path_format("%s/%s", directory, files[f].name);
+        if (save_document(results, files[f].write, path.text, error) < 0)
+            return -1;
+    }
+    return 0;
 }

@@ -60,6 +60,15 @@ static void cut_comment(char *line)
     }
 }
 
+/* They come with text pasted from a web page, and look like blanks. */
+static void blank_no_break_spaces(char *line)
+{
+    while ((line = strstr(line, "\xc2\xa0"))) {
+        *line++ = ' ';
+        memmove(line, line + 1, strlen(line));
+    }
+}
+
 static struct path lower_case(const char *text, size_t length)
 {
     struct path lower = path_format("%.*s", (int)length, text);
@@ -107,6 +116,7 @@ static void gather_line(struct reading *reading)
         reading->rest += length;
         reading->rest += *reading->rest == '\r';
         reading->rest += *reading->rest == '\n';
+        blank_no_break_spaces(piece.text);
         cut_comment(piece.text);
         char *text = trim(piece.text);
         more = *text && text[strlen(text) - 1] == '\\';

@@ -107,10 +107,11 @@ int variant_read(json_t *variant, const json_t *section, const json_t *variables
         return sections_blame(section, error);
 
     const enum policy_kind policy = draft.settings.policy;
+    const double budget =
+        fmin(draft.settings.slowdown_percent, draft.settings.site.max_slowdown_percent);
     json_object_set_new(variant, "policy", json_string(settings_policy_name(policy)));
-    return json_object_set_new(
-        variant, "budget_percent",
-        json_measured(policy == POLICY_AUTO ? draft.settings.slowdown_percent : NAN));
+    return json_object_set_new(variant, "budget_percent",
+                               json_measured(policy == POLICY_AUTO ? budget : NAN));
 }
 
 json_t *variant_baseline_section(void)

@@ -77,7 +77,7 @@ static void add_budget(struct path *sentence, const json_t *applications, size_t
             kept     ? "it kept"
             : broken ? "it broke"
                      : "the runs cannot tell whether it keeps",
-            budget, count > 1 ? " on each" : "");
+            budget, count > 1 && !open ? " on each" : "");
     else if (!isnan(budget))
         ADD(sentence, "; its %g%% budget was kept on %d, broken on %d and too close to call on %d",
             budget, kept, broken, open);

@@ -165,7 +165,7 @@ await_end() {
 @test "a suite is read as people type it" {
     long=$(printf 'x%.0s' {1..300})
     printf '%s\r\n' $'\xef\xbb\xbf; mine' '[Suite]' '  Repeats: "1"  # once' '[variables]' 'N = 3' \
-        '[ Application: "my app" ] ; first' $'\tCOMMAND = ./job {n*N} \\' "     'a ; #b' $long" >s.ini
+        '[ Application: "my app" ] ; first' $'\tCOMMAND =\xc2\xa0./job\xc2\xa0{n*N} \\' "     'a ; #b' $long" >s.ini
     run -0 bench --dry-run --variant AUTO --application 'My App'
     [[ ${#lines[@]} == 2 && ${lines[0]} == 'mpirun -n '*" ./job 9 'a ; #b' $long" ]]
 }

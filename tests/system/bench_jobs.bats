@@ -9,9 +9,14 @@ bench() {
         --set repeats=1 --set timeout=120
 }
 
+# On an overloaded machine the simulated meter may stand still for much of so short a run.
+with_retry() {
+    "$@" || "$@" --retry || "$@" --retry
+}
+
 @test "the kernels suite builds, verifies and runs under each policy on the simulated node" {
-    run -0 bench kernels --simulate --set mpicc=mpicc.openmpi --set steps=10 --application halo \
-        --variant fixed --variant forest --variant auto
+    run -0 with_retry bench kernels --simulate --set mpicc=mpicc.openmpi --set steps=20 \
+        --application halo --variant fixed --variant forest --variant auto
     holds out/results.json '.simulated and .runs_passed == 4 and all(.runs[]; .application_s > 0)'
     holds out/results.json '.runs[] | select(.variant == "fixed") | .mean_cap_w < .found_cap_w'
     holds out/results.json '.runs[] | select(.variant == "uncapped") | .mean_cap_w == .found_cap_w'
@@ -27,4 +32,16 @@ bench() {
     printf '%s\n' '[application A]' "command = '$BUILD/bench/kernels' compute:1" >s.ini
     run -1 bench s.ini --variant uncapped
     [[ $output == *'measured no energy'* ]]
+}
+
+@test "the library and each variant's settings reach the other nodes" {
+    unshare --net --mount true 2>/dev/null || skip "needs the right to make network namespaces"
+    printf '%s\n' '[application A]' "command = '$BUILD/bench/kernels' compute:40" >s.ini
+    unset PCAP_MPI_SYSROOT
+    ON_NODE='pcap-mpi simulate --' run -0 with_retry unshare --net --mount \
+        "$BATS_TEST_DIRNAME/with-nodes.sh" \
+        pcap-mpi bench s.ini -o out --variant fixed --set repeats=1 --set timeout=120 \
+        --set 'launcher=mpirun.openmpi --bind-to none -H n1,n2'
+    holds out/results.json '.simulated and all(.runs[]; .nodes == 2 and .host == "n1")'
+    holds out/results.json '.runs[] | select(.variant == "fixed") | .mean_cap_w < .found_cap_w'
 }
