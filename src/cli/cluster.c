@@ -42,12 +42,14 @@ static int in_order(const void *left, const void *right)
     return a->group != b->group ? a->group - b->group : a->cluster - b->cluster;
 }
 
-static void print_line(const struct groups *groups, struct member member, int number)
+static void print_line(const struct learning *learning, struct member member, int number)
 {
+    const struct groups *groups = &learning->groups;
     struct table_writer writer = {.out = stdout};
     table_write_text(&writer, groups->count ? groups->names[member.group] : "all");
     table_write_number(&writer, member.cluster);
     table_write_number(&writer, number);
+    table_write_text(&writer, learning->dataset->info.simulated ? "simulated" : "measured");
     table_end_row(&writer);
 }
 
@@ -56,18 +58,18 @@ static void print_table(const struct request *request, struct member *members)
     const struct learning *learning = &request->learning;
     const struct dataset *dataset = learning->dataset;
     if (request->by_row) {
-        puts("application,cluster,line");
+        puts("application,cluster,line,origin");
         for (int row = 0; row < dataset->rows; row++)
-            print_line(&learning->groups, members[row],
+            print_line(learning, members[row],
                        table_line(learning->table, dataset->table_rows[row]));
         return;
     }
-    puts("application,cluster,rows");
+    puts("application,cluster,rows,origin");
     qsort(members, dataset->rows, sizeof *members, in_order);
     for (int first = 0, end = 0; first < dataset->rows; first = end) {
         while (end < dataset->rows && in_order(&members[first], &members[end]) == 0)
             end++;
-        print_line(&learning->groups, members[first], end - first);
+        print_line(learning, members[first], end - first);
     }
 }
 

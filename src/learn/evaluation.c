@@ -1,5 +1,6 @@
 #include "learn/evaluation.h"
 
+#include "base/common.h"
 #include "learn/curves.h"
 #include "learn/validation.h"
 
@@ -49,17 +50,52 @@ static json_t *score_json(const struct score *score)
                      json_real(score->costed_rows ? 100 * score->worst_overshoot : NAN));
 }
 
+struct miss {
+    int group;
+    double error;
+};
+
+static int by_group_and_error(const void *left, const void *right)
+{
+    const struct miss *a = left, *b = right;
+    return a->group != b->group ? a->group - b->group
+                                : (a->error > b->error) - (a->error < b->error);
+}
+
+/* For a box plot; `misses` are in order. */
+static json_t *error_quantiles(const struct miss *misses, int count)
+{
+    static const double shares[] = {0.05, 0.25, 0.5, 0.75, 0.95};
+    json_t *quantiles = json_array();
+    for (int i = 0; i < COUNT_OF(shares); i++)
+        json_array_append_new(quantiles, json_real(misses[lround(shares[i] * (count - 1))].error));
+    return quantiles;
+}
+
 static json_t *by_application(const struct context *context, const double *predictions)
 {
     const struct groups *groups = context->evaluation->groups;
     struct score *scores = calloc(groups->count + 1, sizeof *scores);
-    json_t *list = scores ? json_object() : NULL;
-    for (int row = 0; list && groups->count && row < context->dataset->rows; row++)
+    struct miss *misses = calloc(context->dataset->rows, sizeof *misses);
+    json_t *list = scores && misses ? json_object() : NULL;
+    int tested = 0, failed = 0;
+    for (int row = 0; list && groups->count && row < context->dataset->rows; row++) {
         score_row(context, row, predictions[row], &scores[groups->of_row[row]]);
-    int failed = 0;
-    for (int group = 0; list && group < groups->count; group++)
-        if (scores[group].rows)
-            failed |= json_object_set_new(list, groups->names[group], score_json(&scores[group]));
+        if (!isnan(predictions[row]))
+            misses[tested++] = (struct miss){
+                groups->of_row[row], fabs(predictions[row] - context->dataset->targets[row])};
+    }
+    if (list)
+        qsort(misses, tested, sizeof *misses, by_group_and_error);
+    for (int group = 0, first = 0; list && group < groups->count; first += scores[group++].rows) {
+        if (!scores[group].rows)
+            continue;
+        json_t *score = score_json(&scores[group]);
+        json_object_set_new(score, "error_quantiles",
+                            error_quantiles(misses + first, scores[group].rows));
+        failed |= json_object_set_new(list, groups->names[group], score);
+    }
+    free(misses);
     free(scores);
     if (!failed)
         return list;

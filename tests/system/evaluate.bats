@@ -58,5 +58,5 @@ TABLE
 @test "cluster tabulates applications against clusters" {
     printf '%s\n' application,a,constant lu,0,1 lu,0.1,1 =ft,0.2,1 =ft,10,1 =ft,10.1,1 ep,5,1 >data.csv
     run -0 --separate-stderr pcap-mpi cluster --eps 0.1 --min-points 2 data.csv
-    [ "${lines[*]}" = "application,cluster,rows lu,0,2 \"'=ft\",0,1 \"'=ft\",1,2 ep,-1,1" ]
+    [ "${lines[*]}" = "application,cluster,rows,origin lu,0,2,measured \"'=ft\",0,1,measured \"'=ft\",1,2,measured ep,-1,1,measured" ]
 }

@@ -53,8 +53,8 @@ open_page() {
 @test "the results about models share one page" {
     model_results
     open_page evaluation.json tuning.csv clusters.csv energy.json
-    holds seen.json '.headings | length == 4'
-    holds seen.json '.cards["Error by application"] | .marks >= 9 and any(.tips[]; contains("MAE"))'
+    holds seen.json '.headings | length == 4 and all(contains("simulated") and (contains("whether") | not))'
+    holds seen.json '.cards["Error by application"] | .marks == 3 * 6 and any(.tips[]; contains("MAE"))'
     holds seen.json '.cards["Feature importance"].marks == 2 and .cards["Tuning curves"].marks > 3 * 8'
     holds seen.json '.cards["From applications to clusters"].tips |
         any(startswith(env.MARKUP + " → cluster")) and any(startswith(env.FORMULA))'
