@@ -18,7 +18,7 @@ OVERHEAD := $(BUILD)/bench/overhead
 
 $(BUILD)/bench/%: bench/%.c $(PARTS)
 	@mkdir -p $(@D)
-	$(MPI_COMPILE) $^ -ldl -lm -o $@
+	$(MPI_COMPILE) -Wl,--as-needed,--gc-sections $^ $(LIBRARIES) -o $@
 
 $(OVERHEAD)/lifetime-mpich: OPEN_MPI_CC = mpicc.mpich
 $(OVERHEAD)/lifetime-mpich: bench/overhead/lifetime.c $(PARTS)
@@ -33,16 +33,23 @@ $(OVERHEAD)/calls-fortran: bench/overhead/calls.f90
 	@mkdir -p $(@D)
 	mpif90.openmpi -O2 $< -o $@
 
-bench: bench-overhead
+# The last two need Python peers in PEER_PYTHON; their pages in docs/ say which.
+bench: bench-overhead bench-subcommands bench-live bench-sampler bench-report bench-energy bench-learn
 
-bench-overhead: test-aids $(addprefix $(OVERHEAD)/,calls calls-fortran lifetime lifetime-mpich libtwo_clocks.so)
+bench-overhead: test-aids $(addprefix $(OVERHEAD)/,calls calls-fortran decision lifetime lifetime-mpich libtwo_clocks.so)
 	bench/overhead/run.sh $(abspath $(BUILD)) $(ONLY)
 
 # Policy auto in whole jobs, in real time.
 .PHONY: bench-live
-bench: bench-live bench-sampler
 BENCH_PACKAGES += lammps gromacs openfoam openfoam-examples quantum-espresso quantum-espresso-data
 
 bench-live: test-aids $(BUILD)/bench/live/black_box
 	bench/live/black_boxes.sh $(abspath $(BUILD))
 	bench/live/applications.sh $(abspath $(BUILD)) auto 4
+	BASELINE=off PCAP_MPI_INTERVAL=1 bench/live/applications.sh $(abspath $(BUILD)) monitor 6 lammps openfoam
+
+.PHONY: bench-subcommands
+BENCH_PACKAGES += time
+
+bench-subcommands: all $(BUILD)/bench/large_job
+	bench/subcommands.sh $(abspath $(BUILD))

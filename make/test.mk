@@ -18,7 +18,7 @@ test-aids: all
 unit-test: test-aids $(UNIT_TESTS)
 	@set -e; for test in $(UNIT_TESTS); do $$test; done
 
-system-test: test-aids
+system-test: test-aids | $(if $(filter test,$(MAKECMDGOALS)),unit-test)
 	BUILD=$(abspath $(BUILD)) bats --print-output-on-failure $(or $(ONLY),tests/system)
 
 # The unit tests, and the system tests that run no MPI program, under ASan and UBSan.

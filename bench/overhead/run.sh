@@ -9,7 +9,8 @@ shift
 . "$here/../open-mpi.sh"
 programs=$build/bench/overhead library=$build/lib/libpcap_mpi.so
 
-scratch=$(mktemp -d)
+# In memory, as /run is.
+scratch=$(mktemp -d -p /dev/shm)
 trap 'cd /; fusermount3 -uz "$scratch/dev"; rm -rf "$scratch"' EXIT
 cd "$scratch"
 mkdir dev
@@ -121,6 +122,12 @@ part_background() {
     done
 }
 
+part_decision() {
+    HWLOC_SYNTHETIC='pack:2 l3:16 core:4 pu:2' PCAP_MPI_INTERVAL=0.01 "$programs/decision" |
+        awk '{ printf "%-36s %8.1f us\n%-36s %8.1f us\n", "a decision for 256 threads, CPU time", $1,
+            "a cap through the keeper", $2 }'
+}
+
 await_caps() {
     until [[ $(<dev/limit0) == "$1" && $(<dev/limit1) == "$1" ]]; do sleep 0.001; done
 }
@@ -147,7 +154,7 @@ part_latency() {
 }
 
 parts=("$@")
-((${#parts[@]})) || parts=(calls lifetime crowd background latency)
+((${#parts[@]})) || parts=(calls lifetime crowd background decision latency)
 for part in "${parts[@]}"; do
     "part_$part"
 done
