@@ -18,7 +18,7 @@ measure() {
 
 learning() {
     local rows=$((4000 * $1)) forest=(--kind forest --target label_cap_w --threads 1)
-    measure 'simulate --sweep' "$rows cases" pcap-mpi simulate --sweep "$rows" --seed $((7000 + $1))
+    measure 'simulate --sweep' "$rows cases" pcap-mpi simulate --sweep $((6 * rows)) --seed $((7000 + $1))
     mv output trials.csv
     measure 'collect --merge' "$rows cases" pcap-mpi collect --merge -o "merged-$1.csv" trials.csv
     measure label "$rows cases" pcap-mpi label --slowdown 5 -o data.csv trials.csv
