@@ -116,7 +116,8 @@ int companion_start(const char *const argv[], char *const environment[], struct 
         errno = failure;
         return error_errno(error, "cannot start %s", spawn.program.text);
     }
-    return ends[0];
+    const int connection = file_above_stdio(ends[0]);
+    return connection < 0 ? error_errno(error, "cannot start %s", argv[0]) : connection;
 }
 
 int companion_send(int connection, const void *message, size_t size)

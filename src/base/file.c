@@ -50,6 +50,15 @@ int file_read_number(const char *path, uint64_t *number)
     return 0;
 }
 
+int file_above_stdio(int file)
+{
+    if (file < 0 || file > STDERR_FILENO)
+        return file;
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
 static int write_and_close(int file, const char *bytes, size_t size)
 {
     while (size > 0) {

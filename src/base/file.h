@@ -33,3 +33,9 @@ int file_make_directories(const char *path, struct error *error);
 
 /* Like rm -r, without following links or crossing mounts. */
 int file_remove_tree(const char *path);
+
+/*
+ * Moves a new descriptor off 0, 1 and 2. An application that runs with one of these closed would
+ * else read or print into our file. Passes -1 through.
+ */
+int file_above_stdio(int file);

@@ -51,8 +51,9 @@ static int reserve_seats(int file, int count)
 static int open_board(const char *path)
 {
     for (;;) {
-        int file = path[0] ? open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600)
-                           : memfd_create(BOARD_PREFIX, MFD_CLOEXEC);
+        int file =
+            file_above_stdio(path[0] ? open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600)
+                                     : memfd_create(BOARD_PREFIX, MFD_CLOEXEC));
         if (file < 0)
             return -1;
         struct stat status;

@@ -109,12 +109,28 @@ TEST(a_call_under_way_counts_whether_or_not_it_is_timed)
     check_in_leave(&check_in);
 }
 
+TEST(the_board_does_not_take_the_place_of_a_closed_stream)
+{
+    struct check_in check_in;
+    const int input = dup(STDIN_FILENO);
+    close(STDIN_FILENO);
+    const int entered = check_in_enter(&check_in, NULL, &error);
+    const int file = check_in.file;
+    if (entered == 0)
+        check_in_leave(&check_in);
+    dup2(input, STDIN_FILENO);
+    close(input);
+    assert_int_equal(entered, 0);
+    assert_true(file > STDERR_FILENO);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_distinct_ranks_of_one_world_form_a_node),
         cmocka_unit_test(a_dead_jobs_board_is_emptied_or_swept),
         cmocka_unit_test(a_file_size_limit_is_an_error_not_a_signal),
+        cmocka_unit_test(the_board_does_not_take_the_place_of_a_closed_stream),
         cmocka_unit_test(a_call_under_way_counts_whether_or_not_it_is_timed),
     };
     return cmocka_run_group_tests_name("board", tests, NULL, NULL);
