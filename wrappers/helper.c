@@ -2,12 +2,11 @@
 
 #include "base/environment.h"
 #include "base/installation.h"
+#include "base/thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -41,17 +40,6 @@ static void *help(void *unused)
     return unused;
 }
 
-/* The thread inherits a full mask, so the application's signals never land on it. */
-static int start_thread(void)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    errno = pthread_create(&helper.thread, NULL, help, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return errno ? -1 : 0;
-}
-
 int helper_start(struct launch *launch, struct error *error)
 {
     helper.launch = launch;
@@ -61,8 +49,9 @@ int helper_start(struct launch *launch, struct error *error)
     if (!getcwd(launch->directory.text, sizeof launch->directory.text))
         launch->directory = path_format(".");
     launch->environment = environment_copy(environ);
-    launch->ranks_done = eventfd(0, EFD_CLOEXEC);
-    if (!launch->environment || launch->ranks_done < 0 || start_thread() < 0)
+    launch->ranks_done = file_above_stdio(eventfd(0, EFD_CLOEXEC));
+    if (!launch->environment || launch->ranks_done < 0 ||
+        thread_start(&helper.thread, help, NULL) < 0)
         return error_errno(error, "cannot start the helper thread");
     helper.stage = RUNNING;
     return 0;

@@ -1,5 +1,6 @@
 #include "runtime/scribe.h"
 
+#include "base/thread.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static void set_to_work(struct scribe *scribe, char *snapshot)
 {
     free(scribe->snapshot);
     scribe->snapshot = snapshot;
-    scribe->busy = pthread_create(&scribe->thread, NULL, work, scribe) == 0;
+    scribe->busy = thread_start(&scribe->thread, work, scribe) == 0;
 }
 
 void scribe_open(struct scribe *scribe, const struct job *job)

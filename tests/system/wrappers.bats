@@ -121,6 +121,13 @@ for _ in range(100):
     holds report.json '.ranks_seen == 2 and .nodes[0].mpi_calls.blocking >= 202'
 }
 
+@test "thread-local arrays that fill a default stack leave the helper its own" {
+    cc -shared -fPIC -x c - -o arrays.so <<<'__thread char threadprivate[4 << 20];'
+    ulimit -S -s 2048
+    LD_PRELOAD=$LIBRARY:$PWD/arrays.so OMPI_MCA_ess_singleton_isolated=1 "$SCENES" count
+    calls_are 102 20 30
+}
+
 # check_mpi C_COMPILER FORTRAN_COMPILER LAUNCHER BINDING...
 check_mpi() {
     "$1" -D_GNU_SOURCE -I "$ROOT/include" "$ROOT/tests/programs/scenes.c" -pthread -ldl -o scenes
