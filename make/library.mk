@@ -13,9 +13,11 @@ $(call objects,wrappers/calls.c): override CFLAGS += -Os
 $(BUILD)/include/%: include/%
 	install -D -m 644 $< $@
 
-$(LIBEXEC)/runtime.so: $(call objects,src/runtime/main.c) $(PARTS)
+# The namesakes are for this file alone. They reach inih by dlsym, which the linker cannot see.
+PART_SOURCES := $(filter-out src/runtime/namesakes.c,$(PART_SOURCES))
+$(LIBEXEC)/runtime.so: $(call objects,src/runtime/main.c src/runtime/namesakes.c) $(PARTS)
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-z,defs $^ $(LIBRARIES) -o $@
+	$(LINK) -shared -Wl,-z,defs $^ -Wl,--no-as-needed -linih -Wl,--as-needed $(LIBRARIES) -o $@
 
 $(LIBEXEC)/pcap-mpi-keeper: $(call objects,src/keeper/main.c) $(PARTS)
 	@mkdir -p $(@D)

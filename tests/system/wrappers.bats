@@ -128,6 +128,15 @@ for _ in range(100):
     calls_are 102 20 30
 }
 
+@test "the application's namesakes of jansson's and inih's functions are not called" {
+    printf 'void %s(void) { __builtin_trap(); }\n' json_object_{get,iter_next} ini_parse_stream |
+        cc -shared -fPIC -x c - -o namesakes.so
+    mkdir root/etc
+    echo 'slowdown = 3' >root/etc/pcap-mpi.conf
+    PRELOAD=$LIBRARY:$PWD/namesakes.so job 1 "$SCENES" count
+    calls_are 102 20 30
+}
+
 # check_mpi C_COMPILER FORTRAN_COMPILER LAUNCHER BINDING...
 check_mpi() {
     "$1" -D_GNU_SOURCE -I "$ROOT/include" "$ROOT/tests/programs/scenes.c" -pthread -ldl -o scenes
