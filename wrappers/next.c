@@ -31,6 +31,13 @@ static int name_object(struct dl_phdr_info *object, size_t size, void *argument)
     return 1;
 }
 
+/* An object that is linked with -lpcap_mpi leads back to the wrapper that is asking. */
+static bool is_ours(const void *function)
+{
+    Dl_info found, ours;
+    return dladdr(function, &found) && dladdr(_DYNAMIC, &ours) && found.dli_fbase == ours.dli_fbase;
+}
+
 /* Python loads MPI with local scope, where RTLD_NEXT does not look. */
 static void *find_in_local_scopes(const char *symbol)
 {
@@ -41,7 +48,7 @@ static void *find_in_local_scopes(const char *symbol)
             return NULL;
         void *object = dlopen(walk.name.text, RTLD_LAZY | RTLD_NOLOAD);
         void *function = object ? dlsym(object, symbol) : NULL;
-        if (function)
+        if (function && !is_ours(function))
             return function; /* The handle stays open, so that the function stays loaded. */
         if (object)
             dlclose(object);

@@ -121,6 +121,14 @@ for _ in range(100):
     holds report.json '.ranks_seen == 2 and .nodes[0].mpi_calls.blocking >= 202'
 }
 
+@test "a module that is linked with the library may load MPI with local scope" {
+    echo '#include <mpi.h>
+        int run(void) { return MPI_Init(0, 0) || MPI_Barrier(MPI_COMM_WORLD) || MPI_Finalize(); }' |
+        mpicc.openmpi -shared -fPIC -x c - -L "$BUILD/lib" -lpcap_mpi -o module.so
+    job 1 /usr/bin/python3 -c 'import ctypes; exit(ctypes.CDLL("./module.so").run())'
+    calls_are 2 0 0
+}
+
 @test "thread-local arrays that fill a default stack leave the helper its own" {
     cc -shared -fPIC -x c - -o arrays.so <<<'__thread char threadprivate[4 << 20];'
     ulimit -S -s 2048
