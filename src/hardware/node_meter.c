@@ -6,12 +6,16 @@
 #include <string.h>
 #include <unistd.h>
 
+/* ACPI says "unknown" with all bits set, which older kernels show as 4.29 MW. */
+static const double most_watts = 1e6;
+
 double node_meter_read(const struct node_meter *meter)
 {
     uint64_t units;
     if (file_read_number(meter->file.text, &units) < 0 || units == 0)
         return NAN;
-    return (double)units * meter->watts_per_unit;
+    const double watts = (double)units * meter->watts_per_unit;
+    return watts <= most_watts ? watts : NAN;
 }
 
 /* Older kernels keep the driver's attributes one level down, on the ACPI device. */

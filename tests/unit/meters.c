@@ -81,6 +81,8 @@ TEST(the_node_meter_is_crays_else_acpis)
     put_file(HWMON "device/power1_average", "512000000\n");
     node_meter_find(&node, ".");
     assert_near(node_meter_read(&node), 512, 1e-9);
+    put_file(HWMON "device/power1_average", "4294967295000\n");
+    assert_true(isnan(node_meter_read(&node)));
 
     put_file("sys/cray/pm_counters/power", "604 W 1700000000000000 us\n");
     node_meter_find(&node, ".");
