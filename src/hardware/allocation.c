@@ -58,7 +58,8 @@ static bool find_job_group(const char *root, pid_t process, struct path *group)
 /* Slurm confines its own daemons to the cores that it keeps from all jobs. */
 static struct cpus reserved_cpus(const char *job_group, const struct cpus *job)
 {
-    static const char *const homes[] = {"../system/", "../../system/", "../../slurmd.service/"};
+    static const char *const homes[] = {"../system/", "../../system/", "../../slurmd.service/",
+                                        "../slurmd/"};
     struct cpus reserved;
     for (int i = 0; i < COUNT_OF(homes); i++)
         if (read_cpuset(job_group, homes[i], &reserved) && !cpus_overlap(&reserved, job))

@@ -94,6 +94,13 @@ TEST(cores_kept_for_the_system_do_not_count_against_the_job)
     assert_int_equal(whole_sockets(), 1);
     put_file("sys/fs/cgroup/cpuset/slurm/system/cpuset.cpus", "7,15\n");
     assert_int_equal(whole_sockets(), 3);
+
+    /* Under version 2, a slurmd that systemd did not start moves in beside the jobs. */
+    put_file("proc/42/cgroup", "0::/system.slice/slurmstepd.scope/job_7/step_0/user/task_0\n");
+    put_file(SCOPE "job_7/cpuset.cpus", "0-6,8-14\n");
+    assert_int_equal(whole_sockets(), 1);
+    put_file(SCOPE "slurmd/cpuset.cpus", "7,15\n");
+    assert_int_equal(whole_sockets(), 3);
 }
 
 TEST(without_a_cpuset_only_a_whole_node_will_do)
