@@ -110,10 +110,11 @@ static void converse(struct session *session, struct pollfd watched[], pid_t cli
 
 int attend(struct session *session, int connection, pid_t client)
 {
+    /* Slurm sends SIGTSTP to a job that it suspends, and soon after freezes it, with its keeper. */
     struct pollfd watched[WATCHED_COUNT] = {
         [CONNECTION] = {.fd = connection, .events = POLLIN},
         [CLIENT_EXIT] = {.fd = (int)syscall(SYS_pidfd_open, client, 0), .events = POLLIN},
-        [SIGNALS] = {.fd = attend_watch_signals(0), .events = POLLIN},
+        [SIGNALS] = {.fd = attend_watch_signals(SIGTSTP), .events = POLLIN},
     };
     struct error cause = {""};
     converse(session, watched, client, &cause);

@@ -151,6 +151,15 @@ start_capped() {
     (($(grep -c 'capping has stopped: the keeper died' stderr) == 1))
 }
 
+@test "the signal that announces a suspension restores the caps, before the keeper is frozen" {
+    fixed 150
+    start_capped
+    kill -TSTP "$(keeper_pid)"
+    eventually caps_are 200
+    finish_job
+    (($(grep -c 'capping has stopped' stderr) == 1))
+}
+
 kill_everything() {
     local keeper
     keeper=$(keeper_pid)
