@@ -67,6 +67,13 @@ static bool name_from_launcher(char name[JOB_NAME_SIZE])
     return job && step;
 }
 
+/* Newer Hydra proxies start spawned worlds too, and nothing that these inherit tells them apart. */
+bool job_name_is_ambiguous(void)
+{
+    const char *spawned = variable("PMI_SPAWNED");
+    return spawned && strcmp(spawned, "1") == 0;
+}
+
 bool job_name_find(char name[JOB_NAME_SIZE])
 {
     bool launched = name_from_launcher(name);

@@ -29,7 +29,8 @@ static bool is_running(void)
 static void before_init(void)
 {
     const char *policy = environment_get(environ, "PCAP_MPI_POLICY");
-    stage = policy && strcasecmp(policy, "off") == 0 ? OVER : STARTING;
+    const bool off = policy && strcasecmp(policy, "off") == 0;
+    stage = off || job_name_is_ambiguous() ? OVER : STARTING;
     if (stage == STARTING)
         check_in_enter(&check_in, job_name_find(launch.job) ? launch.job : NULL, &trouble);
 }

@@ -42,6 +42,11 @@ calls_are() {
     [[ $output == 'got 1 with tag 7' && ! -e report.json ]]
 }
 
+@test "a world that Hydra has spawned is passed through" {
+    run -0 job 2 env PMI_SPAWNED=1 "$SCENES" count
+    [[ $output == 'got 1 with tag 7' && ! -e report.json ]]
+}
+
 @test "each call is forwarded whole and counted once" {
     run -0 --separate-stderr job 2 "$SCENES" count
     [[ $output == 'got 1 with tag 7' ]]
