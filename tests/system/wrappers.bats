@@ -158,8 +158,8 @@ check_mpi() {
     for binding in "${@:4}"; do
         "$2" "-DBINDING_$binding" -fallow-argument-mismatch -w "$ROOT/tests/programs/bindings.F90" -o bindings
         rm report.json
-        run -0 --separate-stderr timeout -k 5 120 "$3" -n 2 env LD_PRELOAD="$LIBRARY" ./bindings
-        [[ $output == 'sum 1' ]]
+        printed=$(timeout -k 5 120 "$3" -n 2 env LD_PRELOAD="$LIBRARY" ./bindings)
+        [[ $printed == 'sum 1' ]]
         calls_are 204 4 0
     done
 }

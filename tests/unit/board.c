@@ -95,7 +95,8 @@ TEST(a_call_under_way_counts_whether_or_not_it_is_timed)
     struct board_reader *reader = board_reader_create(check_in.board);
     seat->slots_used = 2;
 
-    slot->calls[CALL_BLOCKS] = slot->inside = 1;
+    slot->calls[CALL_BLOCKS] = 1;
+    slot->inside = true;
     slot->stopwatch = stopwatch_running(0, check_in.board->sealed_at);
     const struct activity *activity = board_reader_look(reader);
     assert_near(activity->mpi_share, 1, 0);
