@@ -12,7 +12,7 @@ static const double steps[PHASE_OPTIONS] = {0, 0.15, 0.3, 0.5, 0.75, 1, 1.25, 1.
 static const double least_tried = 0.015;
 
 /* A bump is worth going around if it costs this share of the energy plus this of the saving. */
-static const double least_bump = 0.002, least_bump_share = 0.3;
+static const double least_bump = 0.002, least_bump_share = 0.15;
 
 /* In spans: how long the credit must last on its far side. */
 static const double shortest_stay = 4;

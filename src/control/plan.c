@@ -11,7 +11,7 @@ static const double least_gain_alone = 0.001, least_gain_shared = 0.01;
 static const double horizon_spans = 20, horizon_alone = 0.08, horizon_shared = 0.2, oldest = 2000;
 
 /* How far a cap's cost may exceed the expected: in deviations, or at first among many nodes. */
-static const double risk_deviations = 1, first_shared_risk = 0.06;
+static const double risk_deviations = 1.5, first_shared_risk = 0.06;
 
 /* The depth that an interval of credit insures against a turn to the most sensitive code. */
 static const double insured_depth = 0.8;
