@@ -1,9 +1,9 @@
-# The tables of docs/auto.md. They take about half an hour, most of it for the 4,096 nodes.
+# The tables of docs/auto.md. They take about ten minutes, most of it for the 4,096 nodes.
 .PHONY: replay-tables
 
 SWEEPS ?= ../shared/data
 SEEDS ?= 100
-LARGE_SEEDS ?= 4
+LARGE_SEEDS ?= 2
 
 REPLAY = $(BUILD)/bin/pcap-mpi replay --seeds $(SEEDS)
 BUDGETS = --slowdown 2 --slowdown 5 --slowdown 10

@@ -26,8 +26,8 @@ static const double overrun_deviation = 0.012, overrun_memory = 12;
 /* Among many nodes some try a new depth at any time, so each may overstep by only so much. */
 static const double overstep = 0.03, overstep_deviations = 2;
 
-/* A probe slows the job by this share of a short needed wait, and by less of a long one. */
-static const double probe_share = 0.6, long_wait = 0.25;
+/* A probe slows the job by a share of the needed wait: a small one, once the budget is reached. */
+static const double probe_share = 0.5, least_probe_share = 0.05;
 
 /* The share of a probe's surprise that is believed: it halves in so many intervals, to a least. */
 static const double first_probe_gain = 0.45, probe_gain_halving = 10, least_probe_gain = 0.15;
@@ -133,7 +133,8 @@ void slack_depths_for(const struct phase *phase, double slowdown, double depths[
 
 double slack_probe(const struct phase *phase)
 {
-    return probe_share * phase->needed_wait / (1 + phase->needed_wait / long_wait);
+    double budget = phase->setup->settings->slowdown_percent / 100;
+    return fmin(probe_share * phase->needed_wait, budget + least_probe_share * phase->needed_wait);
 }
 
 /*
