@@ -1,26 +1,42 @@
-# The tables of docs/auto.md. They take about ten minutes, most of it for the 4,096 nodes.
-.PHONY: replay-tables
+# The tables of docs/auto.md. They take about five minutes of one core.
+.PHONY: replay-tables replay-rivals replay-budgets replay-sweeps replay-lengths replay-clusters
 
 SWEEPS ?= ../shared/data
 SEEDS ?= 100
-LARGE_SEEDS ?= 2
+LARGE_SEEDS ?= 1
 
-REPLAY = $(BUILD)/bin/pcap-mpi replay --seeds $(SEEDS)
-BUDGETS = --slowdown 2 --slowdown 5 --slowdown 10
+REPLAY = $(BUILD)/bin/pcap-mpi replay
+REPLAY_BUDGETS = $(REPLAY) --no-rivals --seeds $(SEEDS) --slowdown 2 --slowdown 5 --slowdown 10
+REPLAY_TABLES := replay-rivals replay-budgets replay-sweeps replay-lengths replay-clusters
+
+replay-tables: $(REPLAY_TABLES)
+$(REPLAY_TABLES): $(BUILD)/bin/pcap-mpi
+
+replay-rivals:
+	$(REPLAY) --seeds $(SEEDS) --sockets thesis
+	$(REPLAY) --seeds $(SEEDS) held-back --skip '*/cluster'
+
+replay-budgets:
+	for group in steady phased drifting imbalanced rough; do $(REPLAY_BUDGETS) $$group || exit; done
+	$(REPLAY_BUDGETS) held-back
 
 # Left out: runs under 5 s, the two whose uncapped runs were disturbed, and sweeps of two caps.
-SKYLAKE = --curves $(SWEEPS)/skylake-sweep-runs.csv --skip 'npb-[im][sg].[CD]' --skip npb-ep.C --skip npb-ft.B
-CASCADE_LAKE = --curves $(SWEEPS)/cascadelake-sweep-runs.csv --skip '*/repeat'
+replay-sweeps:
+ifeq ($(wildcard $(SWEEPS)),)
+	@echo 'No measured sweeps in $(SWEEPS): their tables are left out.'
+else
+	$(REPLAY_BUDGETS) --curves $(SWEEPS)/skylake-sweep-runs.csv \
+		--skip 'npb-[im][sg].[CD]' --skip npb-ep.C --skip npb-ft.B
+	$(REPLAY_BUDGETS) --curves $(SWEEPS)/cascadelake-sweep-runs.csv --skip '*/repeat'
+endif
 
-replay-tables: $(BUILD)/bin/pcap-mpi
-	for group in steady phased drifting imbalanced rough held-back; do \
-		$(REPLAY) $(BUDGETS) $$group || exit; done
-	$(REPLAY) --sockets thesis
-	$(REPLAY) $(BUDGETS) --no-rivals --intervals 30 --skip held-back
-	$(REPLAY) $(BUDGETS) --no-rivals --intervals 3600 steady
+replay-lengths:
+	$(REPLAY_BUDGETS) --intervals 30 steady phased drifting imbalanced rough
 	for advice in none good wrong; do for intervals in 15 30 450; do \
-		$(REPLAY) --no-rivals --advice $$advice --intervals $$intervals held-back/steady || exit; done; done
-	$(REPLAY) $(BUDGETS) --nodes 16 cluster
-	$(REPLAY) $(BUDGETS) --seeds $(LARGE_SEEDS) cluster
-	$(if $(wildcard $(SWEEPS)),$(REPLAY) $(BUDGETS) $(SKYLAKE) && $(REPLAY) $(BUDGETS) $(CASCADE_LAKE),\
-		@echo 'No measured sweeps in $(SWEEPS): their tables are left out.')
+		$(REPLAY) --no-rivals --seeds $(SEEDS) --advice $$advice --intervals $$intervals \
+			held-back/steady || exit; done; done
+	$(REPLAY_BUDGETS) --intervals 3600 steady
+
+replay-clusters:
+	$(REPLAY_BUDGETS) --nodes 8 cluster
+	$(REPLAY_BUDGETS) --seeds $(LARGE_SEEDS) cluster/mixed cluster/imbalanced cluster/talkative

@@ -8,6 +8,9 @@ static const double usual_deviations = 0.6, sure_deviations = 2.8, tolerance = 0
 /* Each reference window moves the estimate, and the caps should not jump with it. */
 static const double leeway_deviations = 1;
 
+/* A surprise and a large error seldom come together. */
+static const double surprise_deviations = 1.2;
+
 /* For about so many intervals the noise itself is in doubt. */
 static const double youth = 15;
 
@@ -34,8 +37,9 @@ struct credit account_credit(const struct account *account, double budget)
     double deviation = sqrt(account->lost_variance) * (1 + youth / (account->intervals + 5));
     double margin =
         fmax(usual_deviations * deviation, sure_deviations * deviation - tolerance * uncapped);
-    double aim = budget * uncapped - lost - margin, limit = aim + leeway_deviations * deviation;
-    return (struct credit){aim, limit, fmax(limit, 0) + tolerance * account->intervals};
+    double earned = budget * uncapped - lost, aim = earned - margin;
+    return (struct credit){aim, aim + leeway_deviations * deviation,
+                           earned + tolerance * uncapped - surprise_deviations * deviation};
 }
 
 /* `used` and `spared` add up to what the run would have used uncapped. */

@@ -39,8 +39,8 @@ static double worst_slowdown(const struct phase *phase, const struct plan *plan)
 static void cover(const struct phase *phase, const struct means *means, struct plan *plan)
 {
     double affordable = means->budget + means->credit.limit / (1 + phase->span_length);
-    double deepest =
-        insured_depth * (means->credit.last_resort + 2 * means->budget) / sqrt(phase->span_length);
+    double deepest = insured_depth * fmax(means->credit.last_resort + 2 * means->budget, 0) /
+                     sqrt(phase->span_length);
     for (int retreats = 0; retreats < MAX_RETREATS; retreats++) {
         slack_depths_for(phase, plan->slowdown, plan->depths);
         for (int s = 0; s < phase->setup->socket_count; s++) {
