@@ -76,7 +76,7 @@ as_found() {
 # submit SCRIPT OPTION...: on both nodes, whole.
 submit() {
     rm -f go pid.*
-    JOB_ID=$(user sbatch --parsable -N2 --ntasks-per-node=1 --exclusive -o job.out "${@:2}" --wrap "$1")
+    user sbatch --parsable -N2 --ntasks-per-node=1 --exclusive -o job.out "${@:2}" --wrap "$1" >job.id
 }
 
 submit_capped() {
@@ -87,7 +87,7 @@ submit_capped() {
 
 job_ends_as() {
     eventually nodes_are idle
-    [[ $(admin squeue --noheader --states=all --jobs="$JOB_ID" --format=%T) == "$1" ]]
+    [[ $(admin squeue --noheader --states=all --jobs="$(<job.id)" --format=%T) == "$1" ]]
     as_found
 }
 
@@ -113,6 +113,19 @@ check_launches() {
     grep -q "user $NOBODY, process [0-9]*: sets socket 1 to 150 W" n2/keeper.log
 }
 
+# check_site_default OPTION: the option opts out.
+check_site_default() {
+    mkdir -m 1777 reports
+    site 'inject = yes' "report_directory = $PWD/reports"
+    run -0 user srun -N2 --exclusive --export=ALL,LD_PRELOAD=libm.so.6 \
+        sh -c 'scenes count; printenv LD_PRELOAD'
+    [[ $output == *"libm.so.6:$PREFIX/lib/libpcap_mpi.so"* ]]
+    holds reports/pcap-mpi-*.json 'all(.nodes[].sockets[]; .capped)'
+    run -1 user srun "$1" printenv LD_PRELOAD
+    site 'rollout = off'
+    run -1 user srun --export=ALL,PCAP_MPI_POLICY=fixed printenv LD_PRELOAD
+}
+
 @test "plug-in: srun, sbatch with srun and sbatch with mpirun are capped, each with its own report" {
     start_cluster plugin
     check_launches --pcap-mpi=fixed
@@ -133,19 +146,11 @@ check_launches() {
     [[ $output == *'is not a number from 0 to 100'* ]]
     run -0 user srun --pcap-mpi-slowdown=2.5 printenv PCAP_MPI_SLOWDOWN LD_PRELOAD
     [[ $output == "2.5"$'\n'"$PREFIX/lib/libpcap_mpi.so" ]]
-}
 
-# check_site_default OPTION: the option opts out.
-check_site_default() {
-    mkdir -m 1777 reports
-    site 'inject = yes' "report_directory = $PWD/reports"
-    run -0 user srun -N2 --exclusive --export=ALL,LD_PRELOAD=libm.so.6 \
-        sh -c 'scenes count; printenv LD_PRELOAD'
-    [[ $output == *"libm.so.6:$PREFIX/lib/libpcap_mpi.so"* ]]
-    holds reports/pcap-mpi-*.json 'all(.nodes[].sockets[]; .capped)'
-    run -1 user srun "$1" printenv LD_PRELOAD
-    site 'rollout = off'
-    run -1 user srun --export=ALL,PCAP_MPI_POLICY=fixed printenv LD_PRELOAD
+    # A step may overrule its job, and gets the library only once.
+    submit 'srun -N1 -n1 --pcap-mpi=off printenv PCAP_MPI_POLICY LD_PRELOAD' --pcap-mpi=auto
+    job_ends_as COMPLETED
+    [[ $(<job.out) == "off"$'\n'"$PREFIX/lib/libpcap_mpi.so" ]]
 }
 
 @test "a site's default adds to LD_PRELOAD; users can opt out, and the site can switch off" {
@@ -182,33 +187,27 @@ kill_job_and_keepers() {
     admin kill -KILL "${victims[@]}" || true # Slurm may be quicker for some.
 }
 
-@test "scancel, and SIGKILL of the whole job and the keepers, end with the caps as found" {
-    for route in plugin scripts; do
-        start_cluster $route
-        submit_capped
-        user scancel "$JOB_ID"
-        job_ends_as CANCELLED
-        submit_capped
-        kill_job_and_keepers
-        job_ends_as FAILED
-    done
-}
-
 has_timed_out() {
     grep -q 'DUE TO TIME LIMIT' job.out || { sleep 0.5 && false; }
 }
 
-# Slurm looks at time limits every 30 s, so both routes wait for it together.
-@test "a time limit ends with the caps as found" {
+# Slurm looks at time limits every 30 s, so both routes wait for that together.
+@test "scancel, a time limit, and SIGKILL of the job and the keepers end with the caps as found" {
     for route in plugin scripts; do
         start_cluster $route
         submit_capped
-        admin scontrol update job "$JOB_ID" EndTime=now+1
+        user scancel "$(<job.id)"
+        job_ends_as CANCELLED
+        submit_capped
+        admin scontrol update job "$(<job.id)" EndTime=now+1
     done
     for route in plugin scripts; do
         cd ../$route
         eventually has_timed_out || eventually has_timed_out
         job_ends_as TIMEOUT
+        submit_capped
+        kill_job_and_keepers
+        job_ends_as FAILED
     done
 }
 
