@@ -107,7 +107,7 @@ static bool repeats_header(const struct table *table, const struct record *recor
 {
     for (int c = 0; c < record->extent; c++) {
         struct cell cell = name_in(record, c);
-        const char *name = table->columns[c].name;
+        const char *name = table_name(table, c);
         if (strncmp(name, cell.text, cell.length) != 0 || name[cell.length])
             return false;
     }
@@ -174,7 +174,7 @@ static int read_rows(struct table *table, int least_cells, struct error *error)
 static int parse(struct table *table, struct error *error)
 {
     const char *text = table->file.data, *end = text + table->file.size;
-    if (strncmp(text, "\ufeff", 3) == 0)
+    if (table->file.size >= 3 && memcmp(text, "\ufeff", 3) == 0)
         text += 3;
     if (!(table->reader = record_reader_create(text, end)))
         return error_set(error, "%m");
