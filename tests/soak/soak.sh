@@ -14,6 +14,7 @@ build=$1 project=$(cd "$(dirname "$0")/../.." && pwd)
 FAULTS=(rank rank sampler keeper keeper service everything device device disk)
 ERRNOS=(1 4 5 14 16 19 22 42 62 110 121)
 POLICIES=(fixed fixed auto)
+LEASE_US=340000 # how long the program runs, and a little more
 
 prepare() {
     ip link set lo up
@@ -57,11 +58,11 @@ as_found() {
 
 # All of these are in our own PID namespace.
 processes() {
-    pgrep --runstates D,R,S,T,t -x "$1" | grep -vx "${service:-0}"
+    pgrep --runstates D,R,S,T,t "$1" | grep -vx "${service:-0}"
 }
 
 none_left() {
-    ! processes 'checksum|pcap-mpi.*' >/dev/null
+    ! processes 'checks|pcap-mpi' >/dev/null
 }
 
 no_files_left() {
@@ -79,7 +80,7 @@ strike() {
     sampler) mapfile -t victims < <(processes pcap-mpi-sample) ;;
     keeper) mapfile -t victims < <(processes pcap-mpi-keeper) ;;
     service) mapfile -t victims < <(pgrep -x pcap-mpi-keeper) ;;
-    everything) mapfile -t victims < <(pgrep -x 'checksum|pcap-mpi.*') ;;
+    everything) mapfile -t victims < <(pgrep 'checks|pcap-mpi') ;;
     device)
         echo $((4 + $2 % 3)) >root/dev/fault_message
         echo "${ERRNOS[$2 / 3 % ${#ERRNOS[@]}]}" >root/dev/fault_errno
@@ -103,7 +104,7 @@ needs_epilog() {
 
 # judge STATUS: prints what is wrong.
 judge() {
-    (($1 != 124 && $1 != 137)) || [[ $(<stderr) == *'signal 9'* ]] || echo hang
+    ((${EPOCHREALTIME/./} - began < 30000000)) || echo hang
     [[ $hits == *rank* || $hits == *everything* || ($1 == 0 && $(<stdout) == "$expected") ]] ||
         echo "changed result, status $1"
     echo 0 >root/dev/fault_count
@@ -128,8 +129,14 @@ run_job() {
         --bind-to none -x PCAP_MPI_POLICY="$policy" -x LD_PRELOAD=/mnt/lib/libpcap_mpi.so \
         ./checksum >stdout 2>stderr &
     job=$!
+    # Starting takes most of the time, so most faults are timed from the first lease instead.
+    local window_us=$usual_us
+    if ((RANDOM % 4)); then
+        window_us=$LEASE_US
+        within_10_s test -e root/run/pcap-mpi/socket-0.lock
+    fi
     for ((i = 0; i < count; i++)); do
-        fault=${FAULTS[RANDOM % ${#FAULTS[@]}]} delay=$((RANDOM * usual_us / 32768 / count))
+        fault=${FAULTS[RANDOM % ${#FAULTS[@]}]} delay=$((RANDOM * window_us / 32768 / count))
         sleep "${delay}e-6"
         as_found || capped=yes
         ! strike "$fault" $RANDOM || hits+=" $fault"
@@ -140,21 +147,21 @@ run_job() {
     ((status != 0)) || usual_us=$(((3 * usual_us + ${EPOCHREALTIME/./} - began - 50000) / 4))
     ((usual_us < 2000000)) || usual_us=2000000
 
-    verdict=$(judge $status | paste -s -d ,)
+    verdict=$(judge "$status" | paste -s -d ,)
     echo "job $1: ${verdict:-ok}; user $user, $policy; hit:${hits:- nothing}; capped then: $capped;" \
         "epilog restored: $([[ -e restored-by-epilog ]] && echo yes || echo no)"
     [[ ! $verdict ]] || sed 's/^/    /' stderr log 2>/dev/null
     [[ ! $service ]] || kill "$service" 2>/dev/null
     service=''
     within_10_s none_left
-    rm -rf reports/* ompi.* restored-by-epilog log root/run/pcap-mpi/{ballast,keeper.socket}
+    rm -rf reports/* ompi.* restored-by-epilog log root/run/pcap-mpi/{ballast,keeper.socket,*.lock}
     [[ ! $verdict ]]
 }
 
 prepare
 usual_us=500000 failures=0
 for ((seed = $2; seed <= $3; seed++)); do
-    run_job $seed || ((++failures))
+    run_job "$seed" || ((++failures))
 done
 echo "$(($3 - $2 + 1)) jobs, $failures failed"
 ((failures == 0))

@@ -46,15 +46,18 @@ open_page() {
         (.[3] | contains("7.0%") and contains("1 job over budget"))'
     holds seen.json '.cards.Applications.text | contains(env.MARKUP) and contains(env.FORMULA)'
     holds seen.json '.cards["Energy by application"].marks == 6 and .cards["Energy by day"].marks == 4'
+    holds seen.json '.cards["The jobs that were slowed most"].text | test("two.json.*one.json")'
+    run -1 grep three.json page.html
 }
 
 @test "the results about models share one page" {
     model_results
     open_page evaluation.json tuning.csv clusters.csv energy.json
-    holds seen.json '.headings | length == 4'
-    holds seen.json '.cards["Error by application"] | .marks >= 9 and any(.tips[]; contains("MAE"))'
+    holds seen.json '.headings | length == 4 and all(contains("simulated") and (contains("whether") | not))'
+    holds seen.json '.cards["Error by application"] | .marks == 3 * 6 and any(.tips[]; contains("MAE"))'
     holds seen.json '.cards["Feature importance"].marks == 2 and .cards["Tuning curves"].marks > 3 * 8'
-    holds seen.json '.cards["From applications to clusters"].tips | any(startswith(env.MARKUP + " → cluster"))'
+    holds seen.json '.cards["From applications to clusters"].tips |
+        any(startswith(env.MARKUP + " → cluster")) and any(startswith(env.FORMULA))'
     holds seen.json '.cards["data.csv"].marks == 6 * 16'
 }
 
