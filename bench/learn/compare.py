@@ -60,6 +60,7 @@ def reading(bench: Workbench) -> None:
 
 
 def forest_training(bench: Workbench) -> None:
+    # LightGBM and XGBoost have the fastest settings found that do not raise their error.
     peers = {
         "scikit-learn": RandomForestRegressor(TREES, max_depth=DEPTH, random_state=0),
         "LightGBM": lightgbm.LGBMRegressor(
@@ -67,7 +68,8 @@ def forest_training(bench: Workbench) -> None:
             n_estimators=TREES,
             max_depth=DEPTH,
             num_leaves=min(2**DEPTH, bench.rows),
-            min_child_samples=1,
+            min_child_samples=5,
+            histogram_pool_size=64,
             subsample=BOOTSTRAP_SHARE,
             subsample_freq=1,
             n_jobs=1,
@@ -78,6 +80,7 @@ def forest_training(bench: Workbench) -> None:
             max_depth=DEPTH,
             subsample=BOOTSTRAP_SHARE,
             colsample_bynode=1,
+            tree_method="exact",
             n_jobs=1,
         ),
     }

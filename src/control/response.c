@@ -5,26 +5,26 @@
 /* Below this, time outside MPI is too short to tell a speed. */
 static const double least_busy = 0.03;
 
-/* The share of waiting follows about this many intervals of reference. */
-static const double wait_memory = 16;
+/* The share of waiting follows about this many intervals of reference, and more if it is noisy. */
+static const double wait_memory = 16, wait_precision = 0.007;
 
 /* A cap above the mean power clips only the peaks. */
 static double bite(double depth, double knee)
 {
-    return fmax(0.2, fmin(1 + (depth - knee) / 0.05, 1));
+    return fmax(0.5, fmin(1 + (depth - knee) / 0.05, 1));
 }
 
 /* Wide enough for code that does not notice a cap, and for code that slows more than its power. */
 static struct slope speed_prior(double depth, double knee)
 {
     double below = fmax(0, depth - knee);
-    return (struct slope){bite(depth, knee) * (0.25 + 0.8 * below),
-                          bite(depth, knee) * (0.5 + 0.8 * below)};
+    return (struct slope){bite(depth, knee) * (0.4 + 0.8 * below),
+                          fmax(bite(depth, knee), 0.8) * (0.7 + 0.6 * below)};
 }
 
 static struct slope power_prior(double depth, double knee)
 {
-    return (struct slope){bite(depth, knee) / (1 - depth), 0.3};
+    return (struct slope){bite(depth, knee) / (1 - depth), 0.4};
 }
 
 static double speed_of(const struct span *span, int socket)
@@ -76,9 +76,12 @@ bool response_read_power(const struct response *response, int socket, const stru
                       reading);
 }
 
-void response_learn(struct response *response, int socket, const struct span *span)
+void response_learn(struct response *response, int socket, const struct span *span, double unseen)
 {
     const struct exposure *caps = &span->caps;
+    filter_pass_time(&response->speed.filter, fmax(0, unseen - caps->intervals));
+    curve_pass_time(&response->speed, caps->intervals);
+    curve_pass_time(&response->power, caps->intervals);
     struct reading reading;
     if (response_read_speed(response, socket, span, &reading))
         filter_learn(&response->speed.filter, &reading);
@@ -89,9 +92,12 @@ void response_learn(struct response *response, int socket, const struct span *sp
     response->intervals_at[curve_knot(&response->speed, caps->depths[socket])] +=
         caps->capped * caps->intervals;
 
-    bool exposed = caps->exposed > 0.25;
+    bool exposed = !span_is_reference(span);
     if (!exposed && isfinite(span->busy[socket])) {
-        response->wait_basis = fmin(response->wait_basis, wait_memory) + caps->intervals;
+        response->wait_basis =
+            fmin(response->wait_basis,
+                 wait_memory + response->speed.filter.noise / (wait_precision * wait_precision)) +
+            caps->intervals;
         response->wait +=
             (1 - span->busy[socket] - response->wait) * caps->intervals / response->wait_basis;
     }

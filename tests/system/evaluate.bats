@@ -15,9 +15,10 @@ load learning
 }
 
 @test "a killed evaluation resumes, and no thread count changes it" {
-    make_table 1000 >data.csv
-    evaluate=(pcap-mpi evaluate --target label_cap_w --kind mlp --layers "64,64" --batch 4 --epochs 20 --json data.csv)
-    interrupt fold-1 "${evaluate[@]}" --threads 1 -o resumed.json
+    make_table 4000 >data.csv
+    evaluate=(pcap-mpi evaluate --target label_cap_w --kind mlp --layers 4 --epochs 2 --json data.csv)
+    # The last fold, the shuffled one, has the most predictions to save.
+    interrupt 7 fold-5 "${evaluate[@]}" --threads 1 -o resumed.json
     run -0 "${evaluate[@]}" --threads 1 -o resumed.json
     [[ $output == *resuming* ]]
     "${evaluate[@]}" --threads 3 | cmp - resumed.json
@@ -57,5 +58,5 @@ TABLE
 @test "cluster tabulates applications against clusters" {
     printf '%s\n' application,a,constant lu,0,1 lu,0.1,1 =ft,0.2,1 =ft,10,1 =ft,10.1,1 ep,5,1 >data.csv
     run -0 --separate-stderr pcap-mpi cluster --eps 0.1 --min-points 2 data.csv
-    [ "${lines[*]}" = "application,cluster,rows lu,0,2 \"'=ft\",0,1 \"'=ft\",1,2 ep,-1,1" ]
+    [ "${lines[*]}" = "application,cluster,rows,origin lu,0,2,measured \"'=ft\",0,1,measured \"'=ft\",1,2,measured ep,-1,1,measured" ]
 }
