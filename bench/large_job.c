@@ -8,6 +8,7 @@
 #include "runtime/describe.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { RANKS = 128, SOCKETS = 2, STRETCHES = 112, PHASES = 8 };
 
@@ -82,6 +83,16 @@ static json_t *make_up_part(int node)
     return part;
 }
 
+static void print_times(const char *report, double began, double cpu_before)
+{
+    struct stat status;
+    if (stat(report, &status) < 0)
+        exit(1);
+    const double in_place = (double)status.st_ctim.tv_sec + 1e-9 * (double)status.st_ctim.tv_nsec;
+    printf("merged in %.2f s; parts removed %.2f s later; %.2f s of CPU in all\n", in_place - began,
+           clock_wall() - in_place, clock_thread_cpu() - cpu_before);
+}
+
 int main(int argc, char **argv)
 {
     const int nodes = argc == 4 ? atoi(argv[1]) : 0;
@@ -100,11 +111,10 @@ int main(int argc, char **argv)
     for (int node = 0; node < nodes; node++) {
         json_t *part = make_up_part(node);
         publication.first_rank = launch.first_rank;
-        const double began = clock_now(), cpu_before = clock_thread_cpu();
+        const double began = clock_wall(), cpu_before = clock_thread_cpu();
         publication_submit(&publication, part);
         if (node == nodes - 1)
-            printf("merged in %.2f s, with %.2f s of CPU\n", clock_now() - began,
-                   clock_thread_cpu() - cpu_before);
+            print_times(publication.report.text, began, cpu_before);
         json_decref(part);
     }
     return 0;

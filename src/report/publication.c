@@ -116,6 +116,14 @@ static int publish(const struct publication *publication, json_t *report)
     return result;
 }
 
+/* Removal may be cut short, and what is left must not pass for a killed job. So it is hidden. */
+static void discard(const char *parts)
+{
+    const char *name = basename(parts);
+    const struct path hidden = path_format("%.*s.%s", (int)(name - parts), parts, name);
+    file_remove_tree(rename(parts, hidden.text) == 0 ? hidden.text : parts);
+}
+
 static void merge(const struct publication *publication)
 {
     /* Of several nodes that try, the one whose rename succeeds does it. */
@@ -129,7 +137,7 @@ static void merge(const struct publication *publication)
         return;
     }
     if (publish(publication, report) == 0)
-        file_remove_tree(claimed.text);
+        discard(claimed.text);
     json_decref(report);
 }
 

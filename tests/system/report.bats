@@ -67,7 +67,7 @@
 @test "4,096 nodes over 24 hours stay under 50 MB, and are covered to the end" {
     "$BUILD/bench/large_job" 4096 24 job.json
     (($(stat -c %s job.json) < 50000000))
-    [[ $(ls) == job.json ]]
+    [[ $(ls -A) == job.json ]]
     jq -e '.ranks_seen == 524288 and (has("outline") | not) and
         (.nodes | map(.first_rank) == [range(0; 524288; 128)]) and all(.nodes[].sockets[];
             (.history | .step_s * (.power_w | length) >= 86400) and .timeline[-1].t_s > 85000)' job.json
