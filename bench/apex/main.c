@@ -87,6 +87,8 @@ static void write_row(const struct run *run, int socket)
     const struct run *shown = run ? run : &none;
     const struct sample mean = sample_mean_get(&shown->sockets[socket]);
     const double *rates = mean.counters, seconds = shown->seconds;
+    const double cycles_per_s =
+        rates[COUNTER_CYCLES] == 0 ? 1 : rates[COUNTER_CYCLES]; /* if idle */
     const struct {
         const char *name;
         double value;
@@ -104,9 +106,9 @@ static void write_row(const struct run *run, int socket)
         {"l2_misses", rates[COUNTER_L2_MISSES] * seconds},
         {"l3_misses", rates[COUNTER_L3_MISSES] * seconds},
         {"flops", rates[COUNTER_FLOPS] * seconds},
-        {"vector_128_per_cycle", rates[COUNTER_VECTOR_128] / rates[COUNTER_CYCLES]},
-        {"vector_256_per_cycle", rates[COUNTER_VECTOR_256] / rates[COUNTER_CYCLES]},
-        {"vector_512_per_cycle", rates[COUNTER_VECTOR_512] / rates[COUNTER_CYCLES]},
+        {"vector_128_per_cycle", rates[COUNTER_VECTOR_128] / cycles_per_s},
+        {"vector_256_per_cycle", rates[COUNTER_VECTOR_256] / cycles_per_s},
+        {"vector_512_per_cycle", rates[COUNTER_VECTOR_512] / cycles_per_s},
         {"cycles", rates[COUNTER_CYCLES] * seconds},
         {"time_s", seconds},
         {"energy_j", mean.power_w * seconds},

@@ -71,7 +71,7 @@ struct pattern pattern_draw(struct random *random, size_t most_words)
     pattern.temporal = draw_logarithmic(random, 0.01, 1);
     pattern.intensity = (int)draw_logarithmic(random, 1, 128) - 1;
     pattern.vector_bits = 64 << random_below(random, USABLE_READERS);
-    pattern.duty = fmin(1, random_between(random, 0, 1.5));
+    pattern.duty = fmax(0, fmin(1, random_between(random, -0.25, 1.25)));
     pattern.waits = random_below(random, 6) == 0;
     return pattern;
 }
@@ -113,5 +113,5 @@ void pattern_follow(const struct pattern *pattern, const double *memory, struct 
             else
                 read_some(pattern, memory, &walk, random);
         }
-    } while (clock_poll_until(&news, 1, began + period_s) == 0);
+    } while (clock_poll_until(&news, 1, pattern->duty > 0 ? began + period_s : INFINITY) == 0);
 }

@@ -16,7 +16,6 @@ static void open_estimator(struct watch *watch)
         job_warn(job, "energy is not estimated", error.text);
         return;
     }
-    watch->estimated = true;
     watch->meter_name = "model";
     watch->meter_failure = (struct error){""};
 }
@@ -46,6 +45,11 @@ void watch_close(struct watch *watch)
     board_reader_destroy(watch->reader);
 }
 
+static bool is_estimated(const struct watch *watch, int socket)
+{
+    return watch->estimator && !watch->meters[socket].backend;
+}
+
 void watch_start_sampler(struct watch *watch)
 {
     const struct job *job = watch->job;
@@ -55,6 +59,8 @@ void watch_start_sampler(struct watch *watch)
     start->protocol = SAMPLER_PROTOCOL;
     start->source = job->settings.counters;
     start->interval_s = job->settings.interval_s;
+    for (int s = 0; s < job->topology.socket_count; s++)
+        watch->estimated |= is_estimated(watch, s);
     start->extra_sets = watch->estimated && estimator_needs_extra_sets(watch->estimator);
     start->topology = job->topology;
     start->rank_count = job->launch->rank_count;
@@ -203,7 +209,7 @@ void watch_end_interval(struct watch *watch, struct observation *observation)
         sample_mean_add(&watch->interval[s], &whole, observation->duration_s);
         sample_mean_add(&watch->totals[s], &whole, observation->duration_s);
         observation->sockets[s] = sample_mean_get(&watch->interval[s]);
-        if (watch->estimator && !watch->meters[s].backend)
+        if (is_estimated(watch, s))
             estimate_power(watch, s, &observation->sockets[s]);
         observation->call_age_s[s] = watch->call_age_s[s];
         observation->mark_age_s[s] = watch->mark_age_s[s];
