@@ -113,13 +113,14 @@ static int read_value(json_t *application, const json_t *entry, const json_t *va
                       struct error *error)
 {
     const struct key *key = find_key(entry, error);
-    const char *typed = json_text_at(entry, "value");
     struct path text;
+    json_t *value = NULL;
     if (key->type == VARIABLE)
         return 0;
-    json_t *value = key->type == WORDS ? words_split(typed, variables, error)
-                    : words_expand(typed, variables, &text, error) == 0 ? json_string(text.text)
-                                                                        : NULL;
+    if (key->type == WORDS)
+        value = words_split(json_text_at(entry, "typed"), variables, error);
+    else if (words_expand(json_text_at(entry, "value"), variables, &text, error) == 0)
+        value = json_string(text.text);
     if (!value || (key->check && key->check(value, error) < 0)) {
         json_decref(value);
         return sections_blame(entry, error);

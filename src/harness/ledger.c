@@ -81,7 +81,8 @@ static int adopt_plan(const struct ledger *ledger, struct error *error)
     const struct path path = file_in(ledger, "plan.json");
     json_t *stored = json_load_file(path.text, 0, NULL);
     json_t *before = essence(stored), *now = essence(ledger->plan);
-    const bool ours = json_object_get(stored, "variants"), same = json_equal(before, now);
+    const bool ours = json_object_get(stored, "variants") && json_object_get(stored, "simulate");
+    const bool same = json_equal(before, now);
     struct error where = {""};
     describe_change(before, now, &where);
     json_decref(stored);

@@ -148,9 +148,11 @@ static int take_entry(void *context, const char *section, const char *key, const
     const json_t *last = json_array_get(reading->sections, json_array_size(reading->sections) - 1);
     if (!last)
         return fail(reading, "a [section] must come first");
-    char *value = trim(strpbrk(reading->line.text, "=:") + 1);
+    char *typed = trim(strpbrk(reading->line.text, "=:") + 1);
+    struct path value = path_format("%s", typed);
     keep(reading, json_object_get(last, "entries"),
-         json_pack("{ss ss}", "key", lower_case(key, strlen(key)).text, "value", unquote(value)));
+         json_pack("{ss ss ss}", "key", lower_case(key, strlen(key)).text, "typed", typed, "value",
+                   unquote(value.text)));
     return true;
 }
 

@@ -5,8 +5,9 @@
 #include "report/json.h"
 
 /*
- * Returns [{kind, name, place, entries: [{key, value, place}]}] for "[kind name]" and "key =
- * value". Kinds and keys are in lower case. A line that ends in a backslash goes on in the next.
+ * Returns [{kind, name, place, entries: [{key, typed, value, place}]}] for the lines "[kind name]"
+ * and "key = typed". Kinds and keys are in lower case; `value` lacks any quotes around the whole.
+ * A line that ends in a backslash goes on in the next.
  */
 json_t *sections_read(const char *path, struct error *error);
 

@@ -170,6 +170,12 @@ await_end() {
     [[ ${#lines[@]} == 2 && ${lines[0]} == 'mpirun -n '*" ./job 9 'a ; #b' $long" ]]
 }
 
+@test "quotes around a whole command make it one word" {
+    suite '[application A]' 'command = "./my job"'
+    run -0 bench --dry-run
+    [[ ${lines[0]} == *" './my job'" ]]
+}
+
 @test "a mistake in a suite is named, with its line" {
     refused "line 8: 'comand' is unknown; did you mean 'command'?" '[application A]' 'comand = x'
     refused "line 7: 'aplication' is unknown" '[aplication A]' 'command = x'
