@@ -88,8 +88,8 @@ PCAP_MPI_SYSROOT=$PWD/\$(hostname) exec env ${TOPOLOGY[*]@Q} "\$@"
 END
     chmod +x on-node
     ON_NODE=$PWD/on-node unshare --net --mount "$BATS_TEST_DIRNAME/with-nodes.sh" \
-        pcap-mpi collect "${BRIEF[@]}" --quick --rounds 1 -- \
-        sh -c "mpirun.openmpi --bind-to none -H n1,n2 -x MINE=1 ${ENDLESS[*]}"
+        pcap-mpi collect "${BRIEF[@]}" --quick --rounds 1 --wait 0.5 -- \
+        sh -c "mpirun.openmpi --bind-to none -H n1,n2 -x MINE=1 env ${ALLOCATION[*]} ${ENDLESS[*]}"
     [[ $(kinds trials.csv host trial_cap_w) == 'n1 120,n1 200,n2 120,n2 200' ]]
 }
 
