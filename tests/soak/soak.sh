@@ -139,7 +139,7 @@ run_job() {
         fault=${FAULTS[RANDOM % ${#FAULTS[@]}]} delay=$((RANDOM * window_us / 32768 / count))
         sleep "${delay}e-6"
         as_found || capped=yes
-        ! strike "$fault" $RANDOM || hits+=" $fault"
+        ! strike "$fault" "$RANDOM" || hits+=" $fault"
     done
     wait $job
     status=$?
