@@ -11,7 +11,7 @@ static const double least_gain_alone = 0.001, least_gain_shared = 0.01;
 static const double horizon_spans = 20, horizon_alone = 0.08, horizon_shared = 0.2, oldest = 2000;
 
 /* How far a cap's cost may exceed the expected: in deviations, or at first among many nodes. */
-static const double risk_deviations = 1, first_shared_risk = 0.06;
+static const double risk_deviations = 1.5, first_shared_risk = 0.06;
 
 /* The depth that an interval of credit insures against a turn to the most sensitive code. */
 static const double insured_depth = 0.8;
@@ -39,8 +39,8 @@ static double worst_slowdown(const struct phase *phase, const struct plan *plan)
 static void cover(const struct phase *phase, const struct means *means, struct plan *plan)
 {
     double affordable = means->budget + means->credit.limit / (1 + phase->span_length);
-    double deepest =
-        insured_depth * (means->credit.last_resort + 2 * means->budget) / sqrt(phase->span_length);
+    double deepest = insured_depth * fmax(means->credit.last_resort + 2 * means->budget, 0) /
+                     sqrt(phase->span_length);
     for (int retreats = 0; retreats < MAX_RETREATS; retreats++) {
         slack_depths_for(phase, plan->slowdown, plan->depths);
         for (int s = 0; s < phase->setup->socket_count; s++) {

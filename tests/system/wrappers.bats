@@ -42,6 +42,11 @@ calls_are() {
     [[ $output == 'got 1 with tag 7' && ! -e report.json ]]
 }
 
+@test "a world that Hydra has spawned is passed through" {
+    run -0 job 2 env PMI_SPAWNED=1 "$SCENES" count
+    [[ $output == 'got 1 with tag 7' && ! -e report.json ]]
+}
+
 @test "each call is forwarded whole and counted once" {
     run -0 --separate-stderr job 2 "$SCENES" count
     [[ $output == 'got 1 with tag 7' ]]
@@ -121,6 +126,30 @@ for _ in range(100):
     holds report.json '.ranks_seen == 2 and .nodes[0].mpi_calls.blocking >= 202'
 }
 
+@test "a module that is linked with the library may load MPI with local scope" {
+    echo '#include <mpi.h>
+        int run(void) { return MPI_Init(0, 0) || MPI_Barrier(MPI_COMM_WORLD) || MPI_Finalize(); }' |
+        mpicc.openmpi -shared -fPIC -x c - -L "$BUILD/lib" -lpcap_mpi -o module.so
+    job 1 /usr/bin/python3 -c 'import ctypes; exit(ctypes.CDLL("./module.so").run())'
+    calls_are 2 0 0
+}
+
+@test "thread-local arrays that fill a default stack leave the helper its own" {
+    cc -shared -fPIC -x c - -o arrays.so <<<'__thread char threadprivate[4 << 20];'
+    ulimit -S -s 2048
+    LD_PRELOAD=$LIBRARY:$PWD/arrays.so OMPI_MCA_ess_singleton_isolated=1 "$SCENES" count
+    calls_are 102 20 30
+}
+
+@test "the application's namesakes of jansson's and inih's functions are not called" {
+    printf 'void %s(void) { __builtin_trap(); }\n' json_object_{get,iter_next} ini_parse_stream |
+        cc -shared -fPIC -x c - -o namesakes.so
+    mkdir root/etc
+    echo 'slowdown = 3' >root/etc/pcap-mpi.conf
+    PRELOAD=$LIBRARY:$PWD/namesakes.so job 1 "$SCENES" count
+    calls_are 102 20 30
+}
+
 # check_mpi C_COMPILER FORTRAN_COMPILER LAUNCHER BINDING...
 check_mpi() {
     "$1" -D_GNU_SOURCE -I "$ROOT/include" "$ROOT/tests/programs/scenes.c" -pthread -ldl -o scenes
@@ -129,8 +158,8 @@ check_mpi() {
     for binding in "${@:4}"; do
         "$2" "-DBINDING_$binding" -fallow-argument-mismatch -w "$ROOT/tests/programs/bindings.F90" -o bindings
         rm report.json
-        run -0 --separate-stderr timeout -k 5 120 "$3" -n 2 env LD_PRELOAD="$LIBRARY" ./bindings
-        [[ $output == 'sum 1' ]]
+        printed=$(timeout -k 5 120 "$3" -n 2 env LD_PRELOAD="$LIBRARY" ./bindings)
+        [[ $printed == 'sum 1' ]]
         calls_are 204 4 0
     done
 }
