@@ -110,6 +110,27 @@ static void tally_ranks(struct watch *watch, const struct activity *activities, 
     }
 }
 
+static void add_power(struct sample_mean *mean, double watts, double seconds)
+{
+    struct sample sample = sample_missing();
+    sample.power_w = watts;
+    sample_mean_add(mean, &sample, seconds);
+}
+
+static void read_meter(struct watch *watch, int socket, double seconds)
+{
+    struct meter *meter = &watch->meters[socket];
+    const double now = clock_now(), watts = meter_read(meter, now);
+    const double covered_s = watch->uncounted_s[socket] + seconds;
+    add_power(&watch->interval[socket], watts, covered_s);
+    add_power(&watch->totals[socket], watts, covered_s);
+    const bool lags = meter->backend && meter->backend->read_energy && meter->counted_at != now;
+    watch->uncounted_s[socket] = lags ? covered_s : 0;
+    /* The totals must keep up with the looks, so they get each estimate an interval late. */
+    if (watch->estimates_w[socket] > 0)
+        add_power(&watch->totals[socket], watch->estimates_w[socket], seconds);
+}
+
 void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
 {
     const struct job *job = watch->job;
@@ -122,12 +143,9 @@ void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
     for (int s = 0; s < job->topology.socket_count; s++) {
         struct sample sample = sample_missing();
         add_ranks(watch, s, activities, seconds, &sample);
-        sample.power_w = meter_read(&watch->meters[s], clock_now());
+        read_meter(watch, s, seconds);
         sample.cap_w = caps_w[s];
         sample_mean_add(&watch->interval[s], &sample, seconds);
-        /* The totals must keep up with the looks, so they get each estimate an interval late. */
-        if (watch->estimates_w[s] > 0)
-            sample.power_w = watch->estimates_w[s];
         sample_mean_add(&watch->totals[s], &sample, seconds);
     }
     /* A failed source gives way to the next one here. */
@@ -181,11 +199,8 @@ static void estimate_power(struct watch *watch, int socket, struct sample *inter
         job_warn(watch->job, "the estimate of energy has gaps", why_not.text);
 
     /* The first estimate stands for the time in which the event sets had their first turns. */
-    if (watch->estimates_w[socket] == 0 && !isnan(interval->power_w)) {
-        struct sample start = sample_missing();
-        start.power_w = interval->power_w;
-        sample_mean_add(&watch->totals[socket], &start, watch->looked_at);
-    }
+    if (watch->estimates_w[socket] == 0 && !isnan(interval->power_w))
+        add_power(&watch->totals[socket], interval->power_w, watch->looked_at);
     if (!isnan(interval->power_w) || why_not.text[0])
         watch->estimates_w[socket] = interval->power_w;
 }

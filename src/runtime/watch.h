@@ -13,8 +13,9 @@ struct watch {
     struct job *job;
     struct board_reader *reader;
     struct meter meters[MAX_SOCKETS];
-    const char *meter_name; /* NULL without one */
-    bool estimated;         /* whether power comes from a model instead of a sensor */
+    double uncounted_s[MAX_SOCKETS]; /* time that an energy counter will cover when it next ticks */
+    const char *meter_name;          /* NULL without one */
+    bool estimated;                  /* whether power comes from a model instead of a sensor */
     struct error meter_failure;
     struct estimator *estimator;     /* for the sockets without a meter; or NULL */
     double estimates_w[MAX_SOCKETS]; /* of the last interval; 0 before the first */
