@@ -37,13 +37,13 @@ estimate_is_near_the_truth() {
 
 @test "without a meter, a job's estimated energy is within 10% of the truth" {
     fit --per-second time_s
-    blind_job 2 compute:500 memory:80
+    blind_job 2 compute:1000 memory:200
     estimate_is_near_the_truth
 }
 
 @test "so it is under a cap, beside an idle socket, with a model that needs the extra event set" {
     fit --per-second time_s --features cycles,l2_misses --model gl
-    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=140 PCAP_MPI_ROWS=rows blind_job 1 compute:600
+    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=140 PCAP_MPI_ROWS=rows blind_job 1 compute:1500
     estimate_is_near_the_truth
     [[ $output == *'rows are not saved: power is only estimated'* ]]
 }
