@@ -36,13 +36,17 @@ static int find_columns(struct source *source, struct error *error)
             column = table_find(table, figure_columns[f][i]);
         if (column < 0)
             column = table_require(table, figure_columns[f][SPELLINGS - 1], error);
-        if (column < 0 || !(source->figures[f] = table_numbers(table, column, error)))
+        if (column < 0)
+            return -1;
+        source->figures[f] = table_numbers(table, column, error);
+        if (!source->figures[f])
             return -1;
         for (int row = 0; row < table_rows(table); row++)
-            if (!(source->figures[f][row] >= 1e-9 && source->figures[f][row] <= 1e9))
-                return error_set(error, "%s:%d: %s must be a positive number, 1e9 at most",
-                                 table_path(table), table_line(table, row),
-                                 table_name(table, column));
+            if (!(source->figures[f][row] >= 1e-9 && source->figures[f][row] <= 1e9)) {
+                error_set(error, "%s:%d: %s must be a positive number, 1e9 at most",
+                          table_path(table), table_line(table, row), table_name(table, column));
+                return -1;
+            }
     }
     for (int n = 0; n < NAME_COLUMNS; n++) {
         int column = table_find(table, name_columns[n]);
