@@ -1,4 +1,4 @@
-# The tables of docs/auto.md. They take about five minutes of one core.
+# The tables of docs/auto.md. They take some minutes.
 .PHONY: replay-tables replay-rivals replay-budgets replay-sweeps replay-lengths replay-clusters
 
 SWEEPS ?= ../shared/data
