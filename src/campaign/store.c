@@ -1,7 +1,7 @@
 #include "campaign/store.h"
 
+#include "base/draft.h"
 #include "base/file.h"
-#include "report/draft.h"
 #include "table/table.h"
 
 #include <errno.h>

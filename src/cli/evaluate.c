@@ -1,8 +1,7 @@
 #include "cli/learning.h"
 
+#include "base/draft.h"
 #include "learn/evaluation.h"
-
-#include <stdlib.h>
 
 enum { OPTION_MODEL = 256, OPTION_FOLDS, OPTION_SLOWDOWN, OPTION_JSON };
 
@@ -54,24 +53,27 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     }
 }
 
-static int deliver(const struct request *request, const json_t *report, struct error *error)
+static void print(const struct request *request, const json_t *report, FILE *out)
 {
-    struct bytes text = {0};
-    FILE *out = request->output ? open_memstream(&text.data, &text.size) : stdout;
-    if (!out)
-        return error_errno(error, "cannot write %s", request->output);
     if (request->json) {
         json_dumpf(report, out, JSON_INDENT(2) | JSON_REAL_PRECISION(8));
         putc('\n', out);
     } else {
         evaluation_print(report, out);
     }
-    if (!request->output)
+}
+
+static int deliver(const struct request *request, const json_t *report, struct error *error)
+{
+    if (!request->output) {
+        print(request, report, stdout);
         return 0;
-    int result = fclose(out) == 0 ? file_replace(request->output, text.data, text.size, error)
-                                  : error_errno(error, "cannot write %s", request->output);
-    free(text.data);
-    return result;
+    }
+    struct draft draft;
+    if (draft_open(&draft, error) < 0)
+        return -1;
+    print(request, report, draft.out);
+    return draft_close(&draft, request->output, error);
 }
 
 static int evaluate(struct request *request, const struct model *model, struct error *error)

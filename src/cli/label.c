@@ -1,7 +1,7 @@
 #include "cli/learning.h"
 
+#include "base/draft.h"
 #include "campaign/labelling.h"
-#include "report/draft.h"
 
 #include <math.h>
 

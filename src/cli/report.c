@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
+#include "base/draft.h"
 #include "cli/report_views.h"
 #include "page/page.h"
-#include "report/draft.h"
 #include "report/sources.h"
 
 #include <string.h>

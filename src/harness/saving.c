@@ -1,8 +1,6 @@
 #include "harness/saving.h"
 
-#include "base/file.h"
-
-#include <stdlib.h>
+#include "base/draft.h"
 
 void write_json(const json_t *document, FILE *out)
 {
@@ -13,13 +11,9 @@ void write_json(const json_t *document, FILE *out)
 int save_document(const json_t *document, document_writer *write, const char *path,
                   struct error *error)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (out)
-        write(document, out);
-    const int result = out && fclose(out) == 0 ? file_replace(path, text, size, error)
-                                               : error_errno(error, "cannot write %s", path);
-    free(text);
-    return result;
+    struct draft draft;
+    if (draft_open(&draft, error) < 0)
+        return -1;
+    write(document, draft.out);
+    return draft_close(&draft, path, error);
 }

@@ -1,8 +1,8 @@
 #include "page/page.h"
 
 #include "base/bytes.h"
+#include "base/draft.h"
 #include "base/installation.h"
-#include "report/draft.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "runtime/rows.h"
 
+#include "base/draft.h"
 #include "control/collect.h"
-#include "report/draft.h"
 #include "report/trials.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "report/draft.h"
+#include "base/draft.h"
 
 #include "base/file.h"
 
