@@ -23,3 +23,10 @@ double command_number(const struct argp_state *state, const char *option, const 
                       double low, double high);
 long command_integer(const struct argp_state *state, const char *option, const char *text, long low,
                      long high);
+
+/* The index of an option's value among two words; anything else is a usage error. */
+int command_either(const struct argp_state *state, const char *option, const char *text,
+                   const char *first, const char *second);
+
+/* Fails if writing the output would destroy the input. */
+int command_protect(const char *input, const char *output, struct error *error);

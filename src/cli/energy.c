@@ -1,4 +1,4 @@
-#include "cli/learning.h"
+#include "cli/command.h"
 
 #include "energy/result.h"
 #include "energy/terminal.h"
@@ -94,7 +94,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         wishes->seconds = value;
         return 0;
     case OPTION_EDGES:
-        wishes->quantiles = learning_either(state, "--edges", value, "equal", "quantile");
+        wishes->quantiles = command_either(state, "--edges", value, "equal", "quantile");
         return 0;
     case OPTION_SEED:
         wishes->seed = command_integer(state, "--seed", value, 0, LONG_MAX);
@@ -135,7 +135,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static int protect_inputs(const struct request *request, const char *output, struct error *error)
 {
     for (int i = 0; output && i < request->path_count; i++)
-        if (learning_protect(&(struct learning){.path = request->paths[i]}, output, error) < 0)
+        if (command_protect(request->paths[i], output, error) < 0)
             return -1;
     return 0;
 }

@@ -38,7 +38,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static int import(const struct learning *learning, const char *output, struct error *error)
 {
     struct agreement agreement;
-    if (learning_protect(learning, output, error) < 0)
+    if (command_protect(learning->path, output, error) < 0)
         return -1;
     struct model *export = export_load(learning->path, &agreement, error);
     if (!export)

@@ -1,4 +1,4 @@
-#include "cli/learning.h"
+#include "cli/command.h"
 
 #include "base/draft.h"
 #include "campaign/labelling.h"
@@ -47,8 +47,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static int label(const struct request *request, struct trials *trials, struct error *error)
 {
     for (char **input = request->inputs; *input; input++)
-        if ((request->output &&
-             learning_protect(&(struct learning){.path = *input}, request->output, error) < 0) ||
+        if ((request->output && command_protect(*input, request->output, error) < 0) ||
             trials_read(trials, *input, error) < 0)
             return -1;
     if (!request->output)

@@ -1,7 +1,5 @@
 #include "cli/learning.h"
 
-#include <sys/stat.h>
-
 int learning_load(struct learning *learning, struct error *error)
 {
     if (!(learning->table = table_read(learning->path, error)) ||
@@ -13,15 +11,6 @@ int learning_load(struct learning *learning, struct error *error)
                        learning->selection.group, error);
 }
 
-int learning_protect(const struct learning *learning, const char *output, struct error *error)
-{
-    struct stat from, to;
-    if (stat(learning->path, &from) == 0 && stat(output, &to) == 0 && S_ISREG(to.st_mode) &&
-        from.st_dev == to.st_dev && from.st_ino == to.st_ino)
-        return error_set(error, "the output %s would overwrite the input", output);
-    return 0;
-}
-
 int learning_resume(struct learning *learning, const char *output, const void *options, size_t size,
                     struct error *error)
 {
@@ -31,7 +20,7 @@ int learning_resume(struct learning *learning, const char *output, const void *o
         fingerprint =
             bytes_crc(fingerprint, learning->groups.of_row, learning->dataset->rows * sizeof(int));
     struct checkpoint *checkpoint = &learning->means.checkpoint;
-    if (learning_protect(learning, output, error) < 0 ||
+    if (command_protect(learning->path, output, error) < 0 ||
         checkpoint_open(checkpoint, output, fingerprint, error) < 0)
         return -1;
     if (checkpoint_has_work(checkpoint) && learning->crew.rank == 0)

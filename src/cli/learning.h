@@ -39,10 +39,7 @@ void learning_check(const struct argp_state *state, const struct learning *learn
 /* Reads the table and the data set. */
 int learning_load(struct learning *learning, struct error *error);
 
-/* Fails if writing the output would destroy the input. */
-int learning_protect(const struct learning *learning, const char *output, struct error *error);
-
-/* The same, then opens that output's checkpoint for the data, the recipe and any other options. */
+/* Protects the input, and opens the output's checkpoint for the data, recipe and other options. */
 int learning_resume(struct learning *learning, const char *output, const void *options, size_t size,
                     struct error *error);
 
@@ -51,10 +48,6 @@ int learning_train(const struct learning *learning, const char *output, struct e
 
 /* Frees what was loaded, and after a success the checkpoint. Returns the exit status. */
 int learning_finish(struct learning *learning, int result, const struct error *error);
-
-/* The index of an option's value among two words; anything else is a usage error. */
-int learning_either(const struct argp_state *state, const char *option, const char *text,
-                    const char *first, const char *second);
 
 /* Reads an option's list of whole numbers from 1 to `high`, and returns how many it has. */
 int learning_list(const struct argp_state *state, const char *option, char *text, int high,

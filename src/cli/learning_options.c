@@ -27,14 +27,6 @@ struct learning learning_defaults(void)
     };
 }
 
-int learning_either(const struct argp_state *state, const char *option, const char *text,
-                    const char *first, const char *second)
-{
-    if (strcasecmp(text, first) != 0 && strcasecmp(text, second) != 0)
-        argp_error(state, "%s takes %s or %s, not '%s'", option, first, second, text);
-    return strcasecmp(text, second) == 0;
-}
-
 int learning_list(const struct argp_state *state, const char *option, char *text, int high,
                   int *numbers, int room)
 {
@@ -113,7 +105,7 @@ static error_t parse_target(int key, char *value, struct argp_state *state)
     if (key == OPTION_TARGET)
         learning->selection.target = value;
     else if (key == OPTION_KIND)
-        learning->recipe.kind = learning_either(state, "--kind", value, "forest", "mlp");
+        learning->recipe.kind = command_either(state, "--kind", value, "forest", "mlp");
     else if (key == OPTION_SEED)
         learning->recipe.seed = command_integer(state, "--seed", value, 0, UINT32_MAX);
     else
@@ -135,7 +127,7 @@ static error_t parse_provenance(int key, char *value, struct argp_state *state)
     if (key == OPTION_CPU) {
         learning->selection.cpu = value;
     } else if (key == OPTION_ORIGIN) {
-        learning_either(state, "--origin", value, "measured", "simulated");
+        command_either(state, "--origin", value, "measured", "simulated");
         learning->selection.origin = value;
     } else {
         return ARGP_ERR_UNKNOWN;

@@ -46,7 +46,7 @@ static void parse_forest(int key, char *value, struct argp_state *state,
     else if (key == OPTION_DEPTH)
         forest->depth = (int)command_integer(state, "--depth", value, 1, MAX_DEPTH);
     else
-        forest->sqrt_features = learning_either(state, "--split-features", value, "all", "sqrt");
+        forest->sqrt_features = command_either(state, "--split-features", value, "all", "sqrt");
 }
 
 static void parse_network(int key, char *value, struct argp_state *state,
@@ -54,7 +54,7 @@ static void parse_network(int key, char *value, struct argp_state *state,
 {
     switch (key) {
     case OPTION_ARCHITECTURE:
-        *network = learning_either(state, "--architecture", value, "first", "second")
+        *network = command_either(state, "--architecture", value, "first", "second")
                        ? second_architecture
                        : first_architecture;
         break;
@@ -64,7 +64,7 @@ static void parse_network(int key, char *value, struct argp_state *state,
                                               network->hidden, MAX_LAYERS - 1);
         break;
     case OPTION_ACTIVATION:
-        network->sigmoid = learning_either(state, "--last", value, "linear", "sigmoid");
+        network->sigmoid = command_either(state, "--last", value, "linear", "sigmoid");
         break;
     case OPTION_RATE:
         network->rate = (float)command_number(state, "--rate", value, 1e-8, 1);

@@ -93,7 +93,7 @@ static void parse_space(int key, char *value, struct argp_state *state, struct s
         space->depths = read_choices(state, "--depth", value, MAX_DEPTH);
     else if (key == OPTION_SPLIT_FEATURES)
         space->sqrt_features =
-            (struct choices){1, {learning_either(state, "--split-features", value, "all", "sqrt")}};
+            (struct choices){1, {command_either(state, "--split-features", value, "all", "sqrt")}};
     else if (key == OPTION_TRIALS)
         space->trials = (int)command_integer(state, "--trials", value, 1, MAX_TRIALS);
     else if (key == OPTION_EPOCHS)
