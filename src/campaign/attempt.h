@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "learn/progress.h"
+#include "base/progress.h"
 
 struct attempt {
     char *const *command;

@@ -1,10 +1,10 @@
 /* How to train a model. A recipe and a data set decide every byte of it. */
 #pragma once
 
+#include "base/progress.h"
 #include "base/random.h"
 #include "learn/checkpoint.h"
 #include "learn/dataset.h"
-#include "learn/progress.h"
 #include "model/network.h"
 
 enum { MAX_TREES = 100000, MAX_DEPTH = 256, MAX_BATCH = 65536, MAX_EPOCHS = 1000000 };

@@ -1,4 +1,4 @@
-#include "learn/progress.h"
+#include "base/progress.h"
 
 #include "base/clock.h"
 #include "base/error.h"
