@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,12 @@ struct path path_format(const char *format, ...)
         path.text[0] = '\0';
     va_end(arguments);
     return path;
+}
+
+struct path path_parent(const char *path)
+{
+    struct path copy = path_format("%s", path);
+    return path_format("%s", dirname(copy.text));
 }
 
 int file_read_text(const char *path, char *text, size_t size)

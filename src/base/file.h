@@ -15,6 +15,9 @@ struct path {
 /* A path too long to fit comes back empty, which names no file. */
 struct path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The directory in which a path lies, as dirname(1) gives it. */
+struct path path_parent(const char *path);
+
 /* Reads up to size - 1 bytes as a string, less the final newline. On failure errno tells why. */
 int file_read_text(const char *path, char *text, size_t size);
 

@@ -25,7 +25,7 @@ static void find_acpi(struct node_meter *meter, const char *sysroot, const char 
     file_list(path_format("%s/sys/class/hwmon", sysroot).text, pattern, &files);
     for (size_t i = 0; i < files.gl_pathc && !meter->name; i++) {
         const char *file = files.gl_pathv[i];
-        struct path label = path_format("%.*s/name", (int)(strrchr(file, '/') - file), file);
+        struct path label = path_format("%s/name", path_parent(file).text);
         char name[32];
         if (file_read_text(label.text, name, sizeof name) == 0 &&
             strcmp(name, "power_meter") == 0 && access(file, R_OK) == 0)

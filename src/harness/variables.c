@@ -6,7 +6,6 @@
 #include "harness/sections.h"
 #include "harness/words.h"
 
-#include <libgen.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +38,8 @@ int variables_put_built_in(json_t *variables, const char *suite_path, struct err
     if (!realpath(suite_path, file.text))
         return error_errno(error, "cannot read %s", suite_path);
     const int cores = count_cores(error);
-    if (cores < 0 || variables_put_literal(variables, "here", dirname(file.text), error) < 0 ||
+    if (cores < 0 ||
+        variables_put_literal(variables, "here", path_parent(file.text).text, error) < 0 ||
         variables_put_literal(variables, "cores", path_format("%d", cores).text, error) < 0)
         return -1;
     return variables_put_literal(variables, "data", installation_path("share/pcap-mpi").text,

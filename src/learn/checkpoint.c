@@ -3,7 +3,6 @@
 #include "base/common.h"
 
 #include <dirent.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,8 +17,7 @@ int checkpoint_open(struct checkpoint *checkpoint, const char *output, uint32_t 
         return error_set(error, "cannot write %s: it is a directory", output);
     if (lstat(output, &status) == 0 && !S_ISREG(status.st_mode))
         return 0;
-    struct path parent = path_format("%s", output);
-    if (access(dirname(parent.text), W_OK) < 0)
+    if (access(path_parent(output).text, W_OK) < 0)
         return error_errno(error, "cannot write %s", output);
     fingerprint = bytes_crc(fingerprint, PCAP_MPI_VERSION, sizeof PCAP_MPI_VERSION);
     checkpoint->directory = path_format("%s.resume/%08x", output, fingerprint);
@@ -107,8 +105,8 @@ void checkpoint_drop(const struct checkpoint *checkpoint, const char *kind, int 
 
 void checkpoint_remove(const struct checkpoint *checkpoint)
 {
-    struct path directory = checkpoint->directory;
+    const char *directory = checkpoint->directory.text;
     /* <output>.resume goes too, unless other work is in it. */
-    if (file_remove_tree(directory.text) == 0 && !checkpoint->is_inner)
-        rmdir(dirname(directory.text));
+    if (file_remove_tree(directory) == 0 && !checkpoint->is_inner)
+        rmdir(path_parent(directory).text);
 }

@@ -34,8 +34,7 @@ static int create_empty(const char *path)
 static void make_parent(const char *path)
 {
     struct error ignored; /* Writing the file will fail, and say why. */
-    file_make_directories(path_format("%.*s", (int)(strrchr(path, '/') - path), path).text,
-                          &ignored);
+    file_make_directories(path_parent(path).text, &ignored);
 }
 
 void publication_open(struct publication *publication, const char *setting, const char *directory,

@@ -13,8 +13,7 @@
 
 int guest_listen(const char *sysroot, struct error *error)
 {
-    struct path directory = path_format("%s" SAMPLER_SERVICE, sysroot);
-    *strrchr(directory.text, '/') = '\0';
+    struct path directory = path_parent(path_format("%s" SAMPLER_SERVICE, sysroot).text);
     if (file_make_directories(directory.text, error) < 0)
         return -1;
     /* By way of a descriptor, since a socket's address is short and $TMPDIR need not be. */

@@ -21,8 +21,7 @@ static int put(const struct sysroot *sysroot, const char *name, const char *text
                struct error *error)
 {
     struct path path = under(sysroot, name);
-    struct path parent = path_format("%.*s", (int)(strrchr(path.text, '/') - path.text), path.text);
-    if (file_make_directories(parent.text, error) < 0)
+    if (file_make_directories(path_parent(path.text).text, error) < 0)
         return -1;
     return file_replace(path.text, text, strlen(text), error);
 }
