@@ -3,12 +3,16 @@
 #include "base/common.h"
 #include "base/environment.h"
 #include "base/settings_table.h"
+#include "base/typed.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ini.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct loading {
     struct settings *settings;
@@ -23,63 +27,83 @@ static void note_fault(struct loading *loading, const struct error *fault)
     loading->failed = true;
 }
 
-static bool apply(struct loading *loading, const char *name, const char *value)
+static void apply(struct loading *loading, const char *name, const char *value)
 {
     struct error fault;
-    if (settings_set(loading->settings, name, value, &fault) == 0)
-        return true;
-    note_fault(loading, &fault);
-    return false;
+    if (settings_set(loading->settings, name, value, &fault) < 0)
+        note_fault(loading, &fault);
 }
 
-/* People bring habits from the shell: a comment after the value, and quotes around it. */
-static struct path bare_value(const char *value)
+struct reading {
+    struct loading *loading;
+    struct path path;
+    struct typed_lines lines;
+    struct path line; /* whole, since inih cuts lines at 200 bytes */
+};
+
+static void blame_line(struct reading *reading, int number, const char *why)
 {
-    size_t length = strlen(value);
-    const char *comment = strstr(value, " #");
-    if (comment || (comment = strstr(value, "\t#")))
-        length = comment - value;
-    while (length > 0 && strchr(" \t", value[length - 1]))
-        length--;
-    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
-    return path_format("%.*s", (int)length - 2 * quoted, value + quoted);
+    struct error fault;
+    error_set(&fault, "%s, line %d: %s", reading->path.text, number, why);
+    note_fault(reading->loading, &fault);
 }
 
-static int apply_line(void *loading, const char *section, const char *name, const char *value)
+static char *next_line(char *buffer, int size, void *context)
 {
-    (void)section;
-    return apply(loading, name, bare_value(value).text);
-}
-
-/* Without its indentation, which inih would take for a continued value. */
-static char *read_line(char *line, int size, void *file)
-{
-    if (!fgets(line, size, file))
+    struct reading *reading = context;
+    struct error fault;
+    if (!*reading->lines.rest)
         return NULL;
-    const char *start = line + strspn(line, " \t");
-    return memmove(line, start, strlen(start) + 1);
+    if (typed_next(&reading->lines, &reading->line, &fault) < 0)
+        blame_line(reading, reading->lines.count, fault.text);
+    snprintf(buffer, size, "%.*s", size / 2, reading->line.text);
+    return buffer;
+}
+
+static int take_entry(void *context, const char *section, const char *name, const char *cut_value)
+{
+    (void)section, (void)cut_value;
+    struct reading *reading = context;
+    char *separator = strpbrk(reading->line.text, "=:");
+    if (!separator)
+        return false;
+    const char *value = typed_unquote(typed_trim(separator + 1));
+    const struct setting *setting = setting_find(name);
+    struct error fault;
+    /* The default of a bound is to bound nothing, which an unfinished line should not bring. */
+    if (!*value && setting && setting_is_site_only(setting) && setting->initial)
+        blame_line(reading, reading->lines.count, path_format("%s has no value", name).text);
+    else if (settings_set(reading->loading->settings, name, value, &fault) < 0)
+        blame_line(reading, reading->lines.count, fault.text);
+    return true;
+}
+
+static void parse_file(struct reading *reading, const struct bytes *file)
+{
+    struct error fault;
+    if (typed_open(&reading->lines, file, &fault) < 0)
+        blame_line(reading, 1, fault.text);
+    const int bad_line = ini_parse_stream(next_line, reading, take_entry, reading);
+    if (bad_line)
+        blame_line(reading, bad_line, "expected NAME = VALUE");
 }
 
 static void load_file(struct loading *loading)
 {
-    struct path path = path_format("%s/etc/pcap-mpi.conf", loading->settings->sysroot.text);
+    struct reading reading = {
+        loading, .path = path_format("%s/etc/pcap-mpi.conf", loading->settings->sysroot.text)};
+    struct bytes file;
     struct error fault;
-    FILE *file = fopen(path.text, "re");
-    if (!file) {
-        if (errno != ENOENT && errno != ENOTDIR) {
-            error_errno(&fault, "cannot read %s", path.text);
-            note_fault(loading, &fault);
-        }
-        return;
-    }
-    struct loading lines = {loading->settings, &fault, false};
-    int bad_line = ini_parse_stream(read_line, file, apply_line, &lines);
-    fclose(file);
-    if (bad_line) {
-        error_set(&fault, "%s, line %d: %s", path.text, bad_line,
-                  lines.failed ? fault.text : "expected NAME = VALUE");
+    const int descriptor = open(reading.path.text, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0 && bytes_read(descriptor, MAX_TYPED_BYTES, &file) == 0) {
+        parse_file(&reading, &file);
+        free(file.data);
+    } else if (errno != ENOENT && errno != ENOTDIR) {
+        error_errno(&fault, "cannot read %s", reading.path.text);
         note_fault(loading, &fault);
     }
+    if (descriptor >= 0)
+        close(descriptor);
 }
 
 /* Spack and module files describe an installation with variables such as PCAP_MPI_ROOT. */

@@ -40,6 +40,32 @@ TEST(a_file_is_read_as_people_type_it)
     assert_near(settings.allowed_caps_w.values[2], 200, 0);
 }
 
+TEST(a_bound_survives_old_line_ends_and_pasted_blanks)
+{
+    put_file("etc/pcap-mpi.conf",
+             "# site\rrollout\xc2\xa0=\xc2\xa0monitor\rreport = '/a #1' # b\r");
+    assert_int_equal(LOAD("HOME=/"), 0);
+    assert_int_equal(settings.site.rollout, ROLLOUT_MONITOR);
+    assert_string_equal(settings.report.text, "/a #1");
+}
+
+TEST(long_lines_are_read_whole)
+{
+    put_file("etc/pcap-mpi.conf", path_format("# %0300d\nreport = %0300d\n", 0, 0).text);
+    assert_int_equal(LOAD("HOME=/"), 0);
+    assert_string_equal(settings.report.text, path_format("%0300d", 0).text);
+}
+
+TEST(an_unfinished_line_lifts_no_bound)
+{
+    put_file("etc/pcap-mpi.conf", "model =\nreport_directory =\nrollout =\n");
+    assert_int_equal(LOAD("HOME=/"), -1);
+    assert_contains(error.text, "line 3: rollout has no value");
+    put_file("etc/pcap-mpi.conf", "cap = 150\n\frollout\n");
+    assert_int_equal(LOAD("HOME=/"), -1);
+    assert_contains(error.text, "line 2: expected NAME = VALUE");
+}
+
 TEST(a_bad_value_is_named_and_the_rest_still_loads)
 {
     assert_int_equal(LOAD("PCAP_MPI_INTERVAL=0,5", "PCAP_MPI_REPORT=out.json"), -1);
@@ -95,6 +121,9 @@ int main(void)
         IN_SCRATCH(defaults_apply_without_a_file),
         IN_SCRATCH(the_environment_overrides_the_file),
         IN_SCRATCH(a_file_is_read_as_people_type_it),
+        IN_SCRATCH(a_bound_survives_old_line_ends_and_pasted_blanks),
+        IN_SCRATCH(long_lines_are_read_whole),
+        IN_SCRATCH(an_unfinished_line_lifts_no_bound),
         IN_SCRATCH(a_bad_value_is_named_and_the_rest_still_loads),
         IN_SCRATCH(a_misspelt_name_gets_a_suggestion),
         IN_SCRATCH(the_sites_bounds_come_after_the_environment),
