@@ -9,11 +9,13 @@
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 
 # The build looks at what is installed, so the other goals get a make of their own afterwards.
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 .PHONY: $(MAKECMDGOALS)
 deps:
-	@$(MAKE) --no-print-directory install-packages OTHER_GOALS='$(filter-out deps,$(MAKECMDGOALS))'
-	@$(if $(filter-out deps,$(MAKECMDGOALS)),$(MAKE) --no-print-directory $(filter-out deps,$(MAKECMDGOALS)))
-$(filter-out deps,$(MAKECMDGOALS)): deps
+	@$(MAKE) -s install-packages OTHER_GOALS='$(OTHER_GOALS)'
+	@set -e; for goal in $(OTHER_GOALS); do echo "Making $$goal"; \
+		$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS))$(filter bench%,$(OTHER_GOALS)),,-j"$$(nproc)") $$goal; done
+$(OTHER_GOALS): deps
 	@:
 
 else

@@ -33,4 +33,5 @@ echo "== Result (simulated; one run each)"
 jq -rs '.[] | [.energy_j, .elapsed_s] | @tsv' "$results/monitor.json" "$results/predict.json" | awk '
     NR == 1 { energy = $1; time = $2; printf "uncapped  %6.0f J           %5.2f s\n", $1, $2 }
     NR == 2 { printf "predict   %6.0f J (%+5.1f%%)  %5.2f s (%+.1f%%)\n",
-              $1, 100 * ($1 / energy - 1), $2, 100 * ($2 / time - 1) }'
+              $1, 100 * ($1 / energy - 1), $2, 100 * ($2 / time - 1)
+              if ($2 < 0.97 * time) print "No cap speeds a job up: other work on this machine disturbed the runs." }'
