@@ -132,11 +132,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-static void print_trials(const struct trials *trials, bool simulated)
+static void print_trials(const struct search_trials *trials, bool simulated)
 {
     struct table_writer writer = {.out = stdout};
     puts("mae,origin,recipe");
-    for (const struct trial *trial = trials->list; trial < trials->list + trials->count; trial++) {
+    for (const struct search_trial *trial = trials->list; trial < trials->list + trials->count;
+         trial++) {
         table_write_number(&writer, trial->error);
         table_write_text(&writer, simulated ? "simulated" : "measured");
         table_write_text(&writer, learning_describe(&trial->recipe).text);
@@ -144,8 +145,8 @@ static void print_trials(const struct trials *trials, bool simulated)
     }
 }
 
-static int run_search(const struct request *request, const struct crew *crew, struct trials *trials,
-                      struct error *error)
+static int run_search(const struct request *request, const struct crew *crew,
+                      struct search_trials *trials, struct error *error)
 {
     const struct learning *learning = &request->learning;
     int rows = learning->dataset->rows, count = request->space.folds;
@@ -173,7 +174,7 @@ static int tune(struct request *request, struct error *error)
             0 ||
         crew_assemble(&learning->crew, assembly_patience_s, error) < 0)
         return -1;
-    struct trials trials = {0};
+    struct search_trials trials = {0};
     int result = run_search(request, &learning->crew, &trials, error);
     if (result == 0 && trials.count) {
         print_trials(&trials, learning->dataset->info.simulated);

@@ -5,7 +5,7 @@
 
 static int best_first(const void *left, const void *right)
 {
-    const struct trial *a = left, *b = right;
+    const struct search_trial *a = left, *b = right;
     if (a->error != b->error)
         return a->error < b->error ? -1 : 1;
     if (a->recipe.forest.trees != b->recipe.forest.trees)
@@ -15,7 +15,7 @@ static int best_first(const void *left, const void *right)
     return memcmp(left, right, sizeof(struct recipe)); /* any fixed order will do */
 }
 
-void trials_sort(struct trials *trials)
+void search_sort(struct search_trials *trials)
 {
     qsort(trials->list, trials->count, sizeof *trials->list, best_first);
 }

@@ -30,24 +30,23 @@ struct search {
     const struct crew *crew;
 };
 
-struct trial {
+struct search_trial {
     struct recipe recipe; /* a network's epochs are those of its best rung */
     double error;         /* mean absolute; infinite if it diverged */
 };
 
-struct trials {
+struct search_trials {
     int count;
-    struct trial *list; /* to be freed with free() */
+    struct search_trial *list; /* to be freed with free() */
 };
 
 /* Each returns the trials in rank 0, best first, and none elsewhere. */
 
 /* Every point of the grid, on every fold. */
-int search_forests(const struct search *search, struct trials *trials, struct error *error);
+int search_forests(const struct search *search, struct search_trials *trials, struct error *error);
 
 /* Random networks, on the first fold, stopped early by asynchronous successive halving (ASHA). */
-int search_networks(const struct search *search, struct trials *trials, struct error *error);
+int search_networks(const struct search *search, struct search_trials *trials, struct error *error);
 
-/* By error; of equal forests, the smaller comes first.
- */
-void trials_sort(struct trials *trials);
+/* By error; of equal forests, the smaller comes first. */
+void search_sort(struct search_trials *trials);

@@ -102,7 +102,8 @@ static int run_jobs(struct grid *grid, int jobs, struct error *error)
     return result;
 }
 
-static int collect(const struct grid *grid, int jobs, struct trials *trials, struct error *error)
+static int collect(const struct grid *grid, int jobs, struct search_trials *trials,
+                   struct error *error)
 {
     const struct search *search = grid->search;
     int sizes = search->space->trees.count;
@@ -114,17 +115,17 @@ static int collect(const struct grid *grid, int jobs, struct trials *trials, str
         if (!errors)
             return -1;
         for (int size = 0, shape = job / search->folds->count; size < sizes; size++) {
-            struct trial *trial = &trials->list[shape * sizes + size];
+            struct search_trial *trial = &trials->list[shape * sizes + size];
             trial->recipe = search->recipe;
             trial->recipe.forest = shape_of(search->space, shape, size);
             trial->error += errors[size] / search->dataset->rows;
         }
     }
-    trials_sort(trials);
+    search_sort(trials);
     return 0;
 }
 
-int search_forests(const struct search *search, struct trials *trials, struct error *error)
+int search_forests(const struct search *search, struct search_trials *trials, struct error *error)
 {
     int jobs = shape_count(search->space) * search->folds->count;
     struct grid grid = {.search = search,

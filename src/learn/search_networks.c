@@ -131,7 +131,7 @@ static int run_jobs(struct halving *halving, struct error *error)
     return result;
 }
 
-static int collect(const struct halving *halving, struct trials *trials, struct error *error)
+static int collect(const struct halving *halving, struct search_trials *trials, struct error *error)
 {
     trials->count = halving->trial_count;
     if (!(trials->list = calloc(trials->count, sizeof *trials->list)))
@@ -145,15 +145,16 @@ static int collect(const struct halving *halving, struct trials *trials, struct 
                 return -1;
             reached += !isnan(*score);
             if (rung == 0 || *score < trials->list[trial].error)
-                trials->list[trial] = (struct trial){recipe_of(halving, trial, rung), *score};
+                trials->list[trial] =
+                    (struct search_trial){recipe_of(halving, trial, rung), *score};
         }
         say("%d of %d networks reached epoch %d", reached, trials->count, halving->epochs[rung]);
     }
-    trials_sort(trials);
+    search_sort(trials);
     return isfinite(trials->list[0].error) ? 0 : error_set(error, "every network diverged");
 }
 
-int search_networks(const struct search *search, struct trials *trials, struct error *error)
+int search_networks(const struct search *search, struct search_trials *trials, struct error *error)
 {
     int most = search->space->epochs, count = search->space->trials;
     struct halving halving = {
