@@ -22,7 +22,7 @@ int store_read(struct trials *trials, const char *path, struct error *error)
     /* Writing it back would drop any other column. */
     const struct table *table = trials->tables[trials->table_count - 1];
     for (int column = 0; column < table_columns(table); column++)
-        if (!trials_have_column(table_name(table, column)))
+        if (!trials_have_column(table, column))
             return error_set(error, "cannot add to %s, as its column '%s' would be lost", path,
                              table_name(table, column));
     return 0;
@@ -87,11 +87,24 @@ int store_add(const char *path, const struct trials *added, struct error *error)
     return result;
 }
 
+/* A column whose name is misspelt would else vanish unseen. */
+static int gather_table(struct trials *trials, const char *path, struct error *error)
+{
+    if (trials_read(trials, path, error) < 0)
+        return -1;
+    const struct table *table = trials->tables[trials->table_count - 1];
+    for (int column = 0; column < table_columns(table); column++)
+        if (!trials_have_column(table, column) && table_kind(table, column) != COLUMN_EMPTY)
+            say("%s: column '%s' is left out, as trials have no such column", table_path(table),
+                table_name(table, column));
+    return 0;
+}
+
 int store_gather(struct trials *trials, const char *path, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
-        return trials_read(trials, path, error);
+        return gather_table(trials, path, error);
     glob_t files;
     int result = 0;
     file_list(path, ROWS_PREFIX "*" ROWS_TRIALS, &files);

@@ -1,7 +1,6 @@
 #include "report/trials.h"
 
 #include "base/common.h"
-#include "table/table.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -57,13 +56,13 @@ void provenance_write(struct table_writer *writer, const struct provenance *from
     table_write_text(writer, from->simulated ? "simulated" : "measured");
 }
 
-bool trials_have_column(const char *name)
+bool trials_have_column(const struct table *table, int column)
 {
     bool found = false;
     for (int t = 0; t < TEXT_COUNT; t++)
-        found |= strcasecmp(name, text_names[t]) == 0;
+        found |= table_find(table, text_names[t]) == column;
     for (int n = 0; n < NUMBER_COUNT; n++)
-        found |= strcasecmp(name, number_column(n).name) == 0;
+        found |= table_find(table, number_column(n).name) == column;
     return found;
 }
 

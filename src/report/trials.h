@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "control/performance.h"
 #include "model/features.h"
+#include "table/table.h"
 #include "table/writer.h"
 
 /* Where a row came from: the text columns that trials and labelled rows begin with. */
@@ -29,7 +30,7 @@ struct trial {
 void provenance_write_header(struct table_writer *writer);
 void provenance_write(struct table_writer *writer, const struct provenance *from);
 
-bool trials_have_column(const char *name);
+bool trials_have_column(const struct table *table, int column);
 void trials_write_header(struct table_writer *writer);
 void trials_write(struct table_writer *writer, const struct trial *trial);
 

@@ -115,6 +115,14 @@ END
     cmp mine.csv before.csv
 }
 
+@test "--merge takes names as every table does, and tells of a column that it leaves out" {
+    spinning_trials | sed '1s/found_cap_w/Found Cap W/' >trials.csv
+    spinning_trials | sed '1s/trial_power_w/trial_pwer_w/; 2,$s/,r/,s/' >more.csv
+    run -0 pcap-mpi collect -o trials.csv --merge more.csv
+    [[ $output == *"more.csv: column 'trial_pwer_w' is left out"* ]]
+    (($(rows_in trials.csv) == 6))
+}
+
 @test "collect names a mistake before it launches anything" {
     while IFS='|' read -r options message; do
         # shellcheck disable=SC2086 # The options are several words.
