@@ -153,12 +153,10 @@ static int init(const char *symbol, int *argc, char ***argv, int required, int *
 static int finalize(const char *symbol)
 {
     int (*next)(void) = next_target(symbol);
-    /* Waiting for the other ranks here is time in MPI like any other. */
-    bool timed = timing_start(CALL_BLOCKS);
+    /* Waiting for the other ranks here is time in MPI like any other, and lasts to the report. */
+    timing_start(CALL_BLOCKS);
     int result = next();
     int cause = errno;
-    if (timed)
-        timing_stop();
     if (is_running()) {
         stage = OVER;
         slots_close();

@@ -72,7 +72,6 @@ bool timing_start(enum call_class kind)
     struct slot *slot = slots_own();
     if (!slot || SLOT_GET(slot->inside))
         return false;
-    SLOT_SET(slot->calls[kind], SLOT_GET(slot->calls[kind]) + 1);
     SLOT_SET(slot->inside, true);
 
     /* A countdown of 0 is the leader's prompt: this call was not drawn, so it stands for itself. */
@@ -93,6 +92,8 @@ void timing_stop(void)
     uint64_t duration = now > timing.started ? now - timing.started : 0;
     SLOT_SET(slot->stopwatch, stopwatch_stopped(timing.total + (duration << timing.weight_shift)));
     SLOT_SET(slot->inside, false);
+    /* Counted on return, so that the count and the time of the last call agree. */
+    SLOT_SET(slot->calls[timing.kind], SLOT_GET(slot->calls[timing.kind]) + 1);
     if (timing.kind != CALL_POLLS)
         SLOT_SET(slot->left_at, now);
     plan_next(slot, timing.kind, now);

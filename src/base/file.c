@@ -99,6 +99,12 @@ int file_replace(const char *path, const void *bytes, size_t size, struct error 
         return 0;
     }
 
+    /* So it would a link, such as /dev/stdout. Another user's may be a trap, and is not followed. */
+    struct path target;
+    if (lstat(path, &existing) == 0 && S_ISLNK(existing.st_mode) &&
+        (existing.st_uid == geteuid() || existing.st_uid == 0) && realpath(path, target.text))
+        path = target.text;
+
     /* mkstemp would ignore the umask, and process ids repeat across the nodes of a job. */
     uint32_t unique;
     if (getrandom(&unique, sizeof unique, 0) < 0)

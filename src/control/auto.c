@@ -144,6 +144,10 @@ static int decide(void *state, const struct observation *observation, struct dec
         controller->window =
             schedule_shared(&controller->schedule, observation->wall_s, settings->interval_s,
                             controller->age, settings->slowdown_percent / 100);
+    decision->phase = 0;
+    for (int p = 0; p < controller->phases.count; p++)
+        if (controller->phases.known[p] == controller->phases.current)
+            decision->phase = p + 1;
     double depths[MAX_SOCKETS] = {0};
     const char *reason = steer(controller, intervals, depths);
     for (int s = 0; s < setup->socket_count; s++) {

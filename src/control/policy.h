@@ -58,6 +58,7 @@ struct choice {
 
 struct decision {
     struct choice sockets[MAX_SOCKETS];
+    int phase; /* of the job, from 1, for the report; 0 if not known */
 };
 
 /* What one cap did to one socket in one phase of the job: a row of training data. */

@@ -44,6 +44,7 @@ void recorder_note(struct recorder *recorder)
             .cap_w = MEAN_BETWEEN(before, now, cap_w),
             .mpi_share = MEAN_BETWEEN(before, now, mpi_share),
             .reason = recorder->governor->throttles[s].reason.text,
+            .phase = recorder->governor->state ? recorder->governor->decision.phase : 0,
         };
         history_add(recorder->histories[s], &stretch, recorder->watch->looked_at);
         *before = *now;

@@ -3,7 +3,6 @@
 # shellcheck source=jobs.bash
 . "$BATS_TEST_DIRNAME/jobs.bash"
 
-# MPI_Finalize counts as one blocking call a rank.
 calls_are() {
     holds report.json ".nodes[0].mpi_calls == {blocking: $1, posting: $2, polling: $3}"
 }
@@ -50,23 +49,23 @@ calls_are() {
 @test "each call is forwarded whole and counted once" {
     run -0 --separate-stderr job 2 "$SCENES" count
     [[ $output == 'got 1 with tag 7' ]]
-    calls_are 204 40 60
+    calls_are 202 40 60
 }
 
 @test "a program started without a launcher gets a report" {
     LD_PRELOAD=$LIBRARY "$SCENES" count
-    calls_are 102 20 30
+    calls_are 101 20 30
 }
 
 @test "MPI-IO's inner calls are not counted" {
     job 2 "$SCENES" files
     [[ $(<ranks.bin) == ab ]]
-    calls_are 8 0 0
+    calls_are 6 0 0
 }
 
 @test "no call is lost under MPI_THREAD_MULTIPLE, as threads come and go" {
     mpirun -n 1 --bind-to none -x LD_PRELOAD="$LIBRARY" "$SCENES" threads
-    calls_are 1 0 6000000
+    calls_are 0 0 6000000
 }
 
 @test "a forked child neither counts nor reports" {
@@ -86,7 +85,7 @@ calls_are() {
     for PRELOAD in "$LIBRARY:$tool" "$tool:$LIBRARY"; do
         run -0 job 2 "$SCENES" count
         (($(grep -c 'tool: 1 start, 99 barriers' <<<"$output") == 2))
-        calls_are 204 40 60
+        calls_are 202 40 60
     done
 }
 
@@ -123,7 +122,7 @@ calls_are() {
 from mpi4py import MPI
 for _ in range(100):
     MPI.COMM_WORLD.Barrier()'
-    holds report.json '.ranks_seen == 2 and .nodes[0].mpi_calls.blocking >= 202'
+    holds report.json '.ranks_seen == 2 and .nodes[0].mpi_calls.blocking >= 200'
 }
 
 @test "a module that is linked with the library may load MPI with local scope" {
@@ -138,7 +137,7 @@ for _ in range(100):
     cc -shared -fPIC -x c - -o arrays.so <<<'__thread char threadprivate[4 << 20];'
     ulimit -S -s 2048
     LD_PRELOAD=$LIBRARY:$PWD/arrays.so OMPI_MCA_ess_singleton_isolated=1 "$SCENES" count
-    calls_are 102 20 30
+    calls_are 101 20 30
 }
 
 @test "the application's namesakes of jansson's and inih's functions are not called" {
@@ -147,20 +146,20 @@ for _ in range(100):
     mkdir root/etc
     echo 'slowdown = 3' >root/etc/pcap-mpi.conf
     PRELOAD=$LIBRARY:$PWD/namesakes.so job 1 "$SCENES" count
-    calls_are 102 20 30
+    calls_are 101 20 30
 }
 
 # check_mpi C_COMPILER FORTRAN_COMPILER LAUNCHER BINDING...
 check_mpi() {
     "$1" -D_GNU_SOURCE -I "$ROOT/include" "$ROOT/tests/programs/scenes.c" -pthread -ldl -o scenes
     timeout -k 5 120 "$3" -n 2 env LD_PRELOAD="$LIBRARY" ./scenes count
-    calls_are 204 40 60
+    calls_are 202 40 60
     for binding in "${@:4}"; do
         "$2" "-DBINDING_$binding" -fallow-argument-mismatch -w "$ROOT/tests/programs/bindings.F90" -o bindings
         rm report.json
         printed=$(timeout -k 5 120 "$3" -n 2 env LD_PRELOAD="$LIBRARY" ./bindings)
         [[ $printed == 'sum 1' ]]
-        calls_are 204 4 0
+        calls_are 202 4 0
     done
 }
 
