@@ -99,7 +99,7 @@ int file_replace(const char *path, const void *bytes, size_t size, struct error 
         return 0;
     }
 
-    /* So it would a link, such as /dev/stdout. Another user's may be a trap, and is not followed. */
+    /* Likewise a link, such as /dev/stdout. Another user's may be a trap, so is not followed. */
     struct path target;
     if (lstat(path, &existing) == 0 && S_ISLNK(existing.st_mode) &&
         (existing.st_uid == geteuid() || existing.st_uid == 0) && realpath(path, target.text))

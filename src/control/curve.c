@@ -90,11 +90,6 @@ struct reading curve_reading(const struct curve *curve, const struct curve_point
     return reading;
 }
 
-double curve_uncapped(const struct curve *curve)
-{
-    return exp(curve->filter.mean[FILTER_LEVEL]);
-}
-
 double curve_fall(const struct curve *curve, double depth)
 {
     struct reading knots = between_knots(curve, depth);

@@ -39,7 +39,6 @@ void curve_suggest(struct curve *curve, double depth, double fall, double deviat
 void curve_pass_time(struct curve *curve, double intervals);
 struct reading curve_reading(const struct curve *curve, const struct curve_point *point);
 
-double curve_uncapped(const struct curve *curve);
 double curve_fall(const struct curve *curve, double depth);
 
 /* The variance of the change in the fall between two depths. */

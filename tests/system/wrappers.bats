@@ -130,7 +130,7 @@ for _ in range(100):
         int run(void) { return MPI_Init(0, 0) || MPI_Barrier(MPI_COMM_WORLD) || MPI_Finalize(); }' |
         mpicc.openmpi -shared -fPIC -x c - -L "$BUILD/lib" -lpcap_mpi -o module.so
     job 1 /usr/bin/python3 -c 'import ctypes; exit(ctypes.CDLL("./module.so").run())'
-    calls_are 2 0 0
+    calls_are 1 0 0
 }
 
 @test "thread-local arrays that fill a default stack leave the helper its own" {
