@@ -85,9 +85,13 @@ submit_capped() {
     eventually test -s pid.0 -a -s pid.1
 }
 
-job_ends_as() {
-    eventually nodes_are idle
+job_is() {
     [[ $(admin squeue --noheader --states=all --jobs="$(<job.id)" --format=%T) == "$1" ]]
+}
+
+job_ends_as() {
+    eventually job_is "$1"
+    eventually nodes_are idle
     as_found
 }
 
@@ -182,7 +186,7 @@ check_site_default() {
 kill_job_and_keepers() {
     local victims
     mapfile -t victims < <(admin sh -c "pgrep -u $NOBODY; pgrep -x pcap-mpi-keeper")
-    admin kill -STOP "${victims[@]}"
+    admin kill -STOP "${victims[@]}" || true # A short-lived one may have gone.
     limits_are 150 150 150 150
     admin kill -KILL "${victims[@]}" || true # Slurm may be quicker for some.
 }
