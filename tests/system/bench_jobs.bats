@@ -9,13 +9,8 @@ bench() {
         --set repeats=1 --set timeout=120
 }
 
-# On an overloaded machine the simulated meter may stand still for much of so short a run.
-with_retry() {
-    "$@" || "$@" --retry || "$@" --retry
-}
-
 @test "the kernels suite builds, verifies and runs under each policy on the simulated node" {
-    run -0 with_retry bench kernels --simulate --set mpicc=mpicc.openmpi --set steps=20 \
+    run -0 bench kernels --simulate --set mpicc=mpicc.openmpi --set steps=20 \
         --application halo --variant fixed --variant forest --variant auto
     holds out/results.json '.simulated and .runs_passed == 4 and all(.runs[]; .application_s > 0)'
     holds out/results.json '.runs[] | select(.variant == "fixed") | .mean_cap_w < .found_cap_w'
@@ -38,7 +33,7 @@ with_retry() {
     unshare --net --mount true 2>/dev/null || skip "needs the right to make network namespaces"
     printf '%s\n' '[application A]' "command = '$BUILD/bench/kernels' compute:40" >s.ini
     unset PCAP_MPI_SYSROOT
-    ON_NODE='pcap-mpi simulate --' run -0 with_retry unshare --net --mount \
+    ON_NODE='pcap-mpi simulate --' run -0 unshare --net --mount \
         "$BATS_TEST_DIRNAME/with-nodes.sh" \
         pcap-mpi bench s.ini -o out --variant fixed --set repeats=1 --set timeout=120 \
         --set 'launcher=mpirun.openmpi --bind-to none -H n1,n2'

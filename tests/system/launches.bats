@@ -30,8 +30,7 @@ on_four_nodes() {
 }
 
 @test "only some ranks carry the library, and rank 0 does not" {
-    export PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=150
-    run -0 pcap-mpi simulate -- timeout -k 5 120 mpirun.openmpi --bind-to none \
+    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=150 run -0 pcap-mpi simulate -- timeout -k 5 120 mpirun.openmpi --bind-to none \
         -n 2 "$SCENES" count : -n 2 env LD_PRELOAD=libpcap_mpi.so "$SCENES" count
     [[ $output == *'got 3 with tag 7'* && $output == *'2 of 4 ranks on 1 node'* ]]
     holds report.json '.ranks == 4 and .ranks_seen == 2 and .nodes[0].leader_rank == 2 and .nodes[0].sockets[0].capped'
@@ -39,8 +38,8 @@ on_four_nodes() {
 }
 
 @test "a job across four nodes gives one report and one summary" {
-    export PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=150 PCAP_MPI_REPORT=reports/
-    run -0 on_four_nodes -H n1:2,n2:2,n3:2,n4:2 --map-by node "$SCENES" count
+    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=150 PCAP_MPI_REPORT=reports/ \
+        run -0 on_four_nodes -H n1:2,n2:2,n3:2,n4:2 --map-by node "$SCENES" count
     [[ $output == *'got 7 with tag 7'* && $output == *'capped 8 of 8 sockets'* ]]
     (($(our_lines "$output") == 3 && $(find reports -mindepth 1 | wc -l) == 1))
     holds reports/pcap-mpi-*.json '.ranks_seen == 8 and .simulated and
@@ -70,8 +69,8 @@ on_four_nodes() {
 @test "an installation works from any prefix, by the library's bare name" {
     make -s -C "$ROOT" BUILD="$BUILD" install DESTDIR="$PWD/stage" PREFIX=/opt/x >/dev/null
     prefix=$PWD/stage/opt/x
-    export PCAP_MPI_POLICY=predict
-    "$prefix/bin/pcap-mpi" simulate -- mpirun.openmpi -n 2 -x LD_PRELOAD=libpcap_mpi.so "$SCENES" count
+    PCAP_MPI_POLICY=predict "$prefix/bin/pcap-mpi" simulate -- \
+        mpirun.openmpi -n 2 -x LD_PRELOAD=libpcap_mpi.so "$SCENES" count
     holds report.json ".nodes[0].model | startswith(\"$prefix/\")"
     [[ -f $prefix/include/pcap_mpi.h ]]
 }

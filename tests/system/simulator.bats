@@ -7,7 +7,7 @@
 # node's files in $NODE, and rank 0's process id in pid.0.
 hold_until() {
     # shellcheck disable=SC2016 # The inner shell expands these.
-    pcap-mpi simulate "${OPTIONS[@]}" -- sh -c 'echo "$PCAP_MPI_SYSROOT" >node; exec "$@"' sh \
+    pcap-mpi simulate -- sh -c 'echo "$PCAP_MPI_SYSROOT" >node; exec "$@"' sh \
         timeout -k 5 120 mpirun.openmpi -n 2 "${PROGRAM[@]}" 2>stderr 3>&- &
     JOB=$!
     eventually test -s node
@@ -15,8 +15,8 @@ hold_until() {
     eventually "$@"
 }
 
-cap_is() {
-    (($(head -n 1 "$NODE/sys/devices/platform/amd_hsmp/socket0/power_limit") $1))
+cap_is_at_most() {
+    (($(head -n 1 "$NODE/sys/devices/platform/amd_hsmp/socket0/power_limit") <= $1))
 }
 
 is_stopped() {
@@ -38,22 +38,19 @@ end_job() {
 }
 
 @test "a cap really stops the ranks" {
-    export PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=100
     PROGRAM=("$BUILD/bench/kernels" compute:1000001)
-    hold_until is_stopped
+    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=100 hold_until is_stopped
     end_job
 }
 
 @test "the shipped model caps a memory-bound program deeply" {
-    export PCAP_MPI_POLICY=predict PCAP_MPI_CHARACTERISE=0.2 PCAP_MPI_HOLD=0
     PROGRAM=("$BUILD/bench/kernels" memory:1000002)
-    hold_until cap_is '<= 160000'
+    PCAP_MPI_POLICY=predict PCAP_MPI_CHARACTERISE=0.2 PCAP_MPI_HOLD=0 hold_until cap_is_at_most 160000
     end_job
 }
 
 @test "the report is marked simulated, with counters, and its energy is the node's true energy" {
-    export PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=160
-    run -0 pcap-mpi simulate --workload bt --truth truth.json -- \
+    PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=160 run -0 pcap-mpi simulate --workload bt --truth truth.json -- \
         timeout -k 5 120 mpirun.openmpi -n 2 "$BUILD/bench/kernels" compute:1000
     [[ $output == *'(simulated)'* ]]
     holds report.json ".simulated and (.energy_j / $(jq .energy_j truth.json) - 1 | fabs) < 0.05"
