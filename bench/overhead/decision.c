@@ -26,7 +26,7 @@ static void must(int result)
     }
 }
 
-static void seat_ranks(void)
+static struct board *seat_ranks(void)
 {
     static struct check_in check_in;
     for (int r = 0; r < RANKS; r++) {
@@ -39,12 +39,13 @@ static void seat_ranks(void)
     launch.board = check_in.board;
     launch.environment = environ;
     clock_gettime(CLOCK_MONOTONIC, &launch.started);
+    return check_in.board;
 }
 
-static double time_decision(int round)
+static double time_decision(struct board *board, int round)
 {
     for (int r = 0; r < RANKS; r++)
-        launch.board->seats[r].slots[0].calls[CALL_BLOCKS] += 100;
+        board->seats[r].slots[0].calls[CALL_BLOCKS] += 100;
     clock_sleep(job.settings.interval_s);
     const double began = clock_thread_cpu();
     struct observation observation = {0};
@@ -60,7 +61,7 @@ static double time_decision(int round)
 
 int main(void)
 {
-    seat_ranks();
+    struct board *board = seat_ranks();
     must(settings_load(&job.settings, environ, &error));
     must(topology_load(&job.topology, job.settings.sysroot.text, environ, &error));
     placement_find(&job.placement, &launch, &job.topology);
@@ -69,7 +70,7 @@ int main(void)
 
     double deciding_s = 0, held_w;
     for (int round = 0; round < ROUNDS; round++)
-        deciding_s += time_decision(round);
+        deciding_s += time_decision(board, round);
     if (!governor.keeper)
         return 1;
     const double began = clock_now();

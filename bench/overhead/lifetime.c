@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 
+#include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,10 +20,10 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     MPI_Barrier(MPI_COMM_WORLD);
-    for (double left = argc > 1 ? atof(argv[1]) : 0; left > 0;
-         left = atof(argv[1]) - (clock_now() - started)) {
+    const double until = started + (argc > 1 ? atof(argv[1]) : 0);
+    while (clock_now() < until) {
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
-        clock_sleep(left < 0.1 ? left : 0.1);
+        clock_sleep(fmin(until - clock_now(), 0.1));
     }
 
     char memory[2048];
