@@ -34,7 +34,7 @@ static inline void pcap_mpi_progress(void)
     pcap_mpi_forward(&known, "pcap_mpi_progress");
 }
 
-/* Lifts the caps of this rank's node, within a quarter of PCAP_MPI_INTERVAL. Pauses do not nest. */
+/* Lifts the caps of this rank's node, within half a second. Pauses do not nest. */
 static inline void pcap_mpi_pause(void)
 {
     static pcap_mpi_call known;

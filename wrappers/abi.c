@@ -57,7 +57,7 @@ enum abi_outcome abi_detect(struct abi *abi)
 
     bool complete = FIND(Comm_rank) && FIND(Comm_size) && FIND(Comm_group) && FIND(Group_incl) &&
                     FIND(Group_free) && FIND(Comm_create_group) && FIND(Comm_free) &&
-                    FIND(Allgather) && FIND(Ibarrier) && FIND(Test) && FIND(Comm_create_keyval) &&
+                    FIND(Gather) && FIND(Ibarrier) && FIND(Test) && FIND(Comm_create_keyval) &&
                     FIND(Comm_set_attr);
     return complete ? ABI_KNOWN : ABI_UNKNOWN;
 }

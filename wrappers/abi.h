@@ -16,8 +16,8 @@ struct abi {
     int (*Group_free)(handle *group);
     int (*Comm_create_group)(handle communicator, handle group, int tag, handle *created);
     int (*Comm_free)(handle *communicator);
-    int (*Allgather)(const void *mine, int count, handle type, void *all, int each, handle all_type,
-                     handle communicator);
+    int (*Gather)(const void *mine, int count, handle type, void *all, int each, handle all_type,
+                  int root, handle communicator);
     int (*Ibarrier)(handle communicator, handle *request);
     int (*Test)(handle *request, int *done, void *status);
     int (*Comm_create_keyval)(void *on_copy, void *on_delete, int *key, void *state);

@@ -90,11 +90,12 @@ static void hook_finalize(void)
 
 static void lead(void)
 {
-    launch.rank_count = node.rank_count;
+    launch.rank_count = check_in.board->seat_count;
+    launch.leader = node.leader;
     launch.ranks = node.ranks;
     launch.board = check_in.board;
     launch.first_rank = launch.world_size;
-    for (int r = 0; r < node.rank_count; r++)
+    for (int r = 0; r < launch.rank_count; r++)
         if (node.ranks[r].world_rank < launch.first_rank)
             launch.first_rank = node.ranks[r].world_rank;
     if (helper_start(&launch, &trouble) < 0)
@@ -124,17 +125,15 @@ static void after_init(bool succeeded)
     hook_finalize();
     process = getpid();
     stage = RUNNING;
-    launch.leader = node_leader(&node);
     /* The leader keeps the board's file open, since tools outside the job find it that way. */
-    if (launch.leader == check_in.seat)
+    if (node.leader == check_in.seat)
         lead();
     else
         close(check_in.file);
     slots_open(&check_in.board->seats[check_in.seat]);
 }
 
-/* With another tool in the chain these calls nest. We act on the first entry and the first return.
- */
+/* With another tool in the chain these calls nest. We act on the first entry and return. */
 static int init(const char *symbol, int *argc, char ***argv, int required, int *provided)
 {
     int (*next)(int *, char ***, int, int *) = next_target(symbol);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { GROUP_TAG = 0x7063 };
@@ -14,7 +15,7 @@ static handle create_communicator(const struct abi *abi, const struct board *boa
 {
     static int members[MAX_NODE_RANKS];
     for (int seat = 0; seat < board->seat_count; seat++)
-        members[seat] = board->seats[seat].world_rank;
+        members[seat] = board->members[seat].world_rank;
     handle everyone = 0, group = 0, communicator = 0;
     abi->Comm_group(abi->world, &everyone);
     abi->Group_incl(everyone, board->seat_count, members, &group);
@@ -24,42 +25,44 @@ static handle create_communicator(const struct abi *abi, const struct board *boa
     return communicator;
 }
 
-void node_form(struct node *node, const struct abi *abi, const struct board *board, int seat)
+static int choose_leader(const struct board *board)
 {
-    const struct node_rank mine = {getpid(), board->seats[seat].world_rank, cpus_of_thread(0)};
-    *node = (struct node){.abi = abi, .rank_count = board->seat_count, .ranks = ranks};
-    if (node->rank_count == 1) {
-        ranks[0] = mine;
-        return;
-    }
-    node->communicator = create_communicator(abi, board);
-    abi->Allgather(&mine, sizeof mine, abi->byte, ranks, sizeof mine, abi->byte,
-                   node->communicator);
-}
-
-int node_leader(const struct node *node)
-{
+    const struct member *members = board->members;
     int leader = 0;
-    for (int r = 1; r < node->rank_count; r++) {
-        int lower = cpus_first(&node->ranks[leader].binding) - cpus_first(&node->ranks[r].binding);
-        if (lower > 0 || (lower == 0 && node->ranks[r].world_rank < node->ranks[leader].world_rank))
-            leader = r;
+    for (int seat = 1; seat < board->seat_count; seat++) {
+        int lower = members[leader].first_cpu - members[seat].first_cpu;
+        if (lower > 0 || (lower == 0 && members[seat].world_rank < members[leader].world_rank))
+            leader = seat;
     }
     return leader;
 }
 
-static bool anyone_died(const struct node *node)
+void node_form(struct node *node, const struct abi *abi, const struct board *board, int seat)
 {
-    for (int r = 0; r < node->rank_count; r++)
-        if (kill(node->ranks[r].pid, 0) < 0 && errno == ESRCH)
+    const struct node_rank mine = {getpid(), board->members[seat].world_rank, cpus_of_thread(0)};
+    *node =
+        (struct node){.abi = abi, .board = board, .leader = choose_leader(board), .ranks = ranks};
+    if (board->seat_count == 1) {
+        ranks[0] = mine;
+        return;
+    }
+    node->communicator = create_communicator(abi, board);
+    abi->Gather(&mine, sizeof mine, abi->byte, ranks, sizeof mine, abi->byte, node->leader,
+                node->communicator);
+}
+
+static bool anyone_died(const struct board *board)
+{
+    for (int seat = 0; seat < board->seat_count; seat++)
+        if (kill(board->members[seat].pid, 0) < 0 && errno == ESRCH)
             return true;
     return false;
 }
 
 void node_disband(struct node *node)
 {
-    enum { EAGER_TESTS = 200, NAP_US = 100, NAPS_BETWEEN_ROLL_CALLS = 5000 };
-    if (node->rank_count == 1)
+    enum { EAGER_TESTS = 50, LONGEST_NAP_US = 2000, NAPS_BETWEEN_ROLL_CALLS = 250 };
+    if (node->board->seat_count == 1)
         return;
     handle request = 0;
     int64_t status[8];
@@ -71,8 +74,8 @@ void node_disband(struct node *node)
         if (tests < EAGER_TESTS)
             sched_yield();
         else
-            usleep(NAP_US);
-        if (tests % NAPS_BETWEEN_ROLL_CALLS == 0 && anyone_died(node))
+            usleep(MIN(50 * (tests - EAGER_TESTS), LONGEST_NAP_US));
+        if (tests % NAPS_BETWEEN_ROLL_CALLS == 0 && anyone_died(node->board))
             return;
     }
     node->abi->Comm_free(&node->communicator);

@@ -7,18 +7,16 @@
 struct node {
     const struct abi *abi;
     handle communicator; /* none for a rank that is alone */
-    int rank_count;
-    const struct node_rank *ranks; /* in the order of their seats */
+    const struct board *board;
+    int leader; /* the seat of the rank bound lowest; of several, the first in the world */
+    const struct node_rank *ranks; /* in the order of their seats; only the leader has them */
 };
 
 /*
- * Forms the communicator and exchanges bindings over it. All on the board must call this, and from
- * inside MPI_Init: later, a pending wildcard receive would hang Open MPI.
+ * Forms the communicator and gathers the bindings over it. All on the board must call this, and
+ * from inside MPI_Init: later, a pending wildcard receive would hang Open MPI.
  */
 void node_form(struct node *node, const struct abi *abi, const struct board *board, int seat);
-
-/* The rank bound lowest, and so to the lowest socket; of several, the first in the world. */
-int node_leader(const struct node *node);
 
 /* Waits until every rank has called this or one has died. MPI makes progress meanwhile. */
 void node_disband(struct node *node);

@@ -29,11 +29,15 @@ struct slot {
 };
 
 struct seat {
-    int32_t pid;
-    int32_t world_rank, world_size;
     _Atomic int32_t slots_used; /* the most that were ever taken at once */
     _Atomic uint32_t paused;
     struct slot slots[SEAT_SLOTS];
+};
+
+struct member {
+    int32_t pid;
+    int32_t world_rank, world_size;
+    int32_t first_cpu; /* of its binding */
 };
 
 struct board {
@@ -42,6 +46,8 @@ struct board {
     _Atomic int32_t arrivals;
     _Atomic uint32_t verdict;
     uint64_t sealed_at; /* in ticks */
+    /* Apart from the seats, since every rank reads them all and would else map every seat. */
+    struct member members[MAX_NODE_RANKS];
     _Alignas(4096) struct seat seats[MAX_NODE_RANKS];
 };
 

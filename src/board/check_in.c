@@ -1,5 +1,7 @@
 #include "board/check_in.h"
 
+#include "base/cpus.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -78,7 +80,6 @@ static int take_seat(struct check_in *check_in, struct board *board)
         reserve_seats(file, board->seat_count + 1) < 0)
         return -1;
     check_in->seat = board->seat_count++;
-    board->seats[check_in->seat].pid = getpid();
     return 0;
 }
 
@@ -124,11 +125,12 @@ static void seal(struct check_in *check_in)
 static bool are_one_world(const struct board *board)
 {
     for (int i = 0; i < board->seat_count; i++) {
-        const struct seat *seat = &board->seats[i];
-        if (seat->world_size != board->seats[0].world_size || seat->world_rank >= seat->world_size)
+        const struct member *member = &board->members[i];
+        if (member->world_size != board->members[0].world_size ||
+            member->world_rank >= member->world_size)
             return false;
         for (int j = 0; j < i; j++)
-            if (board->seats[j].world_rank == seat->world_rank)
+            if (board->members[j].world_rank == member->world_rank)
                 return false;
     }
     return true;
@@ -160,8 +162,9 @@ bool check_in_arrive(struct check_in *check_in, int world_rank, int world_size)
 {
     struct board *board = check_in->board;
     seal(check_in);
-    board->seats[check_in->seat].world_rank = world_rank;
-    board->seats[check_in->seat].world_size = world_size;
+    const struct cpus binding = cpus_of_thread(0);
+    board->members[check_in->seat] =
+        (struct member){getpid(), world_rank, world_size, cpus_first(&binding)};
     if (world_size == 0)
         pronounce(board, APART);
     else if (++board->arrivals == board->seat_count)

@@ -3,8 +3,7 @@
 #include "runtime/rows.h"
 
 /* Looks sample a meter that has only spot readings, and notice a pause. */
-enum { LEAST_LOOKS = 4 };
-static const double longest_look_s = 0.5;
+static const double longest_look_s = 0.5, looks_in_short_interval = 4;
 
 struct loop {
     struct job *job;
@@ -26,7 +25,9 @@ static double next_interval_end(double interval_s)
 static double next_look(const struct loop *loop)
 {
     const double interval_s = loop->job->settings.interval_s;
-    const double step_s = interval_s / fmax(LEAST_LOOKS, ceil(interval_s / longest_look_s));
+    const double step_s =
+        interval_s /
+        (interval_s > longest_look_s ? ceil(interval_s / longest_look_s) : looks_in_short_interval);
     double steps_left = fmax(0, ceil((loop->interval_ends - clock_now()) / step_s - 1.5));
     double look = loop->interval_ends - steps_left * step_s;
     const struct tenancy *tenancy = &loop->governor->tenancy;
