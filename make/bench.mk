@@ -46,7 +46,6 @@ BENCH_PACKAGES += lammps gromacs openfoam openfoam-examples quantum-espresso qua
 bench-live: test-aids $(BUILD)/bench/live/black_box
 	bench/live/black_boxes.sh $(abspath $(BUILD))
 	bench/live/applications.sh $(abspath $(BUILD)) auto 4
-	BASELINE=off PCAP_MPI_INTERVAL=1 bench/live/applications.sh $(abspath $(BUILD)) monitor 6 lammps openfoam
 
 .PHONY: bench-subcommands
 BENCH_PACKAGES += time

@@ -34,10 +34,9 @@ static bool find_open_mpi_handles(struct abi *abi)
     if (!next_find("ompi_mpi_comm_world"))
         return false;
     handle (*communicator)(int) = next_find("PMPI_Comm_f2c");
-    handle (*type)(int) = next_find("PMPI_Type_f2c");
-    if (!communicator || !type)
+    if (!communicator)
         return false;
-    *abi = (struct abi){.world = communicator(0), .self = communicator(1), .byte = type(1)};
+    *abi = (struct abi){.world = communicator(0), .self = communicator(1)};
     return true;
 }
 
@@ -49,15 +48,14 @@ enum abi_outcome abi_detect(struct abi *abi)
     if (!get_version)
         return ABI_SERIAL_STUB;
     if (is_standard_abi(get_version))
-        *abi = (struct abi){.world = 0x101, .self = 0x102, .byte = 0x247};
+        *abi = (struct abi){.world = 0x101, .self = 0x102};
     else if (is_mpich_family(get_version))
-        *abi = (struct abi){.world = 0x44000000, .self = 0x44000001, .byte = 0x4c00010d};
+        *abi = (struct abi){.world = 0x44000000, .self = 0x44000001};
     else if (!find_open_mpi_handles(abi))
         return ABI_UNKNOWN;
 
     bool complete = FIND(Comm_rank) && FIND(Comm_size) && FIND(Comm_group) && FIND(Group_incl) &&
                     FIND(Group_free) && FIND(Comm_create_group) && FIND(Comm_free) &&
-                    FIND(Gather) && FIND(Ibarrier) && FIND(Test) && FIND(Comm_create_keyval) &&
-                    FIND(Comm_set_attr);
+                    FIND(Ibarrier) && FIND(Test) && FIND(Comm_create_keyval) && FIND(Comm_set_attr);
     return complete ? ABI_KNOWN : ABI_UNKNOWN;
 }

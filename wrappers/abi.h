@@ -8,7 +8,7 @@
 typedef intptr_t handle;
 
 struct abi {
-    handle world, self, byte;
+    handle world, self;
     int (*Comm_rank)(handle communicator, int *rank);
     int (*Comm_size)(handle communicator, int *size);
     int (*Comm_group)(handle communicator, handle *group);
@@ -16,8 +16,6 @@ struct abi {
     int (*Group_free)(handle *group);
     int (*Comm_create_group)(handle communicator, handle group, int tag, handle *created);
     int (*Comm_free)(handle *communicator);
-    int (*Gather)(const void *mine, int count, handle type, void *all, int each, handle all_type,
-                  int root, handle communicator);
     int (*Ibarrier)(handle communicator, handle *request);
     int (*Test)(handle *request, int *done, void *status);
     int (*Comm_create_keyval)(void *on_copy, void *on_delete, int *key, void *state);

@@ -90,14 +90,18 @@ static void hook_finalize(void)
 
 static void lead(void)
 {
-    launch.rank_count = check_in.board->seat_count;
+    static struct node_rank ranks[MAX_NODE_RANKS];
+    const struct board *board = launch.board = check_in.board;
+    launch.rank_count = board->seat_count;
     launch.leader = node.leader;
-    launch.ranks = node.ranks;
-    launch.board = check_in.board;
+    launch.ranks = ranks;
     launch.first_rank = launch.world_size;
-    for (int r = 0; r < launch.rank_count; r++)
-        if (node.ranks[r].world_rank < launch.first_rank)
-            launch.first_rank = node.ranks[r].world_rank;
+    for (int r = 0; r < launch.rank_count; r++) {
+        const struct member *member = &board->members[r];
+        ranks[r] = (struct node_rank){member->pid, member->world_rank, board->seats[r].binding};
+        if (member->world_rank < launch.first_rank)
+            launch.first_rank = member->world_rank;
+    }
     if (helper_start(&launch, &trouble) < 0)
         say("nothing is capped: %s", trouble.text);
 }
@@ -121,7 +125,7 @@ static void after_init(bool succeeded)
             say("nothing is capped: %s", trouble.text);
         return;
     }
-    node_form(&node, &abi, check_in.board, check_in.seat);
+    node_form(&node, &abi, check_in.board);
     hook_finalize();
     process = getpid();
     stage = RUNNING;

@@ -8,9 +8,6 @@
 
 enum { GROUP_TAG = 0x7063 };
 
-/* Static, since a rank that failed to allocate would leave the others waiting in a collective. */
-static struct node_rank ranks[MAX_NODE_RANKS];
-
 static handle create_communicator(const struct abi *abi, const struct board *board)
 {
     static int members[MAX_NODE_RANKS];
@@ -37,18 +34,11 @@ static int choose_leader(const struct board *board)
     return leader;
 }
 
-void node_form(struct node *node, const struct abi *abi, const struct board *board, int seat)
+void node_form(struct node *node, const struct abi *abi, const struct board *board)
 {
-    const struct node_rank mine = {getpid(), board->members[seat].world_rank, cpus_of_thread(0)};
-    *node =
-        (struct node){.abi = abi, .board = board, .leader = choose_leader(board), .ranks = ranks};
-    if (board->seat_count == 1) {
-        ranks[0] = mine;
-        return;
-    }
-    node->communicator = create_communicator(abi, board);
-    abi->Gather(&mine, sizeof mine, abi->byte, ranks, sizeof mine, abi->byte, node->leader,
-                node->communicator);
+    *node = (struct node){.abi = abi, .board = board, .leader = choose_leader(board)};
+    if (board->seat_count > 1)
+        node->communicator = create_communicator(abi, board);
 }
 
 static bool anyone_died(const struct board *board)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # applications.sh BUILD POLICY PAIRS [NAME...]: Debian's applications on the simulated node, by the
-# wall clock. Each pair is one run under POLICY and one under $BASELINE (monitor), in turns.
+# wall clock. Each pair is one run under POLICY and one under monitor, in turns.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 build=$1 policy=$2 pairs=$3
@@ -30,7 +30,7 @@ for name in "${names[@]}"; do
     "prepare_$name" "${scales[$name]}"
     for pair in $(seq "$pairs"); do
         ((pair % 2)) || steered=$(run "$policy")
-        baseline=$(run "${BASELINE:-monitor}")
+        baseline=$(run monitor)
         ((pair % 2 == 0)) || steered=$(run "$policy")
         echo "$baseline$steered"
     done | tee pairs | awk -v name="$name" '

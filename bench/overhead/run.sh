@@ -7,6 +7,8 @@ build=$1
 shift
 # shellcheck source=../open-mpi.sh
 . "$here/../open-mpi.sh"
+# shellcheck source=../../tests/applications/inputs.sh
+. "$here/../../tests/applications/inputs.sh"
 programs=$build/bench/overhead library=$build/lib/libpcap_mpi.so
 
 # In memory, as /run is.
@@ -122,6 +124,31 @@ part_background() {
     done
 }
 
+# seconds_of PRELOAD
+seconds_of() {
+    local began=$EPOCHREALTIME
+    PCAP_MPI_POLICY=monitor on_node "$1" 2 "${COMMAND[@]}" >/dev/null
+    awk "BEGIN { print $EPOCHREALTIME - $began }"
+}
+
+part_applications() {
+    echo '% added to a whole run under monitor: mean and standard error of 8 pairs'
+    for name in lammps openfoam; do
+        mkdir $name
+        (
+            cd $name
+            "prepare_$name" 12
+            for _ in 1 2 3 4; do
+                echo "$(seconds_of '') $(seconds_of "$library")"
+                seconds=$(seconds_of "$library")
+                echo "$(seconds_of '') $seconds"
+            done
+        ) | awk -v name=$name '{ added = 100 * ($2 / $1 - 1); sum += added; squares += added ^ 2; seconds += $1 }
+            END { mean = sum / NR
+                  printf "%-26s %7.1f s %+8.2f %8.2f\n", name, seconds / NR, mean, sqrt((squares / NR - mean ^ 2) / (NR - 1)) }'
+    done
+}
+
 part_decision() {
     HWLOC_SYNTHETIC='pack:2 l3:16 core:4 pu:2' PCAP_MPI_INTERVAL=0.01 "$programs/decision" |
         awk '{ printf "%-36s %8.1f us\n%-36s %8.1f us\n", "a decision for 256 threads, CPU time", $1,
@@ -154,7 +181,7 @@ part_latency() {
 }
 
 parts=("$@")
-((${#parts[@]})) || parts=(calls lifetime crowd background decision latency)
+((${#parts[@]})) || parts=(calls lifetime crowd background applications decision latency)
 for part in "${parts[@]}"; do
     "part_$part"
 done

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/common.h"
+#include "base/cpus.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -29,6 +29,7 @@ struct slot {
 };
 
 struct seat {
+    struct cpus binding;
     _Atomic int32_t slots_used; /* the most that were ever taken at once */
     _Atomic uint32_t paused;
     struct slot slots[SEAT_SLOTS];

@@ -1,7 +1,5 @@
 #include "board/check_in.h"
 
-#include "base/cpus.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -162,7 +160,7 @@ bool check_in_arrive(struct check_in *check_in, int world_rank, int world_size)
 {
     struct board *board = check_in->board;
     seal(check_in);
-    const struct cpus binding = cpus_of_thread(0);
+    const struct cpus binding = board->seats[check_in->seat].binding = cpus_of_thread(0);
     board->members[check_in->seat] =
         (struct member){getpid(), world_rank, world_size, cpus_first(&binding)};
     if (world_size == 0)
