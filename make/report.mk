@@ -1,5 +1,5 @@
 # The pages' scripts are in share/page. The tests draw the pages in a browser.
-TEST_PACKAGES += chromium
+TEST_PACKAGES += chromium chromium-sandbox
 
 SCRIPT_FILES = $(wildcard share/page/*.js tests/support/*.js)
 SCRIPT_STYLE = --style='{BasedOnStyle: Google, IndentWidth: 4, ColumnLimit: 100, \

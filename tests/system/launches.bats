@@ -4,8 +4,11 @@
 # shellcheck source=jobs.bash
 . "$BATS_TEST_DIRNAME/jobs.bash"
 
-on_four_nodes() {
+needs_nodes() {
     unshare --net --mount true 2>/dev/null || skip "needs the right to make network namespaces"
+}
+
+on_four_nodes() {
     ON_NODE='pcap-mpi simulate --' unshare --net --mount "$BATS_TEST_DIRNAME/with-nodes.sh" \
         timeout -k 5 120 mpirun.openmpi --bind-to none "$@"
 }
@@ -38,6 +41,7 @@ on_four_nodes() {
 }
 
 @test "a job across four nodes gives one report and one summary" {
+    needs_nodes
     PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=150 PCAP_MPI_REPORT=reports/ \
         run -0 on_four_nodes -H n1:2,n2:2,n3:2,n4:2 --map-by node "$SCENES" count
     [[ $output == *'got 7 with tag 7'* && $output == *'capped 8 of 8 sockets'* ]]
@@ -47,6 +51,7 @@ on_four_nodes() {
 }
 
 @test "a fault on every node is told once" {
+    needs_nodes
     PCAP_MPI_POLICY=fast run -0 on_four_nodes -H n1,n2,n3,n4 "$SCENES" count
     (($(grep -c PCAP_MPI_POLICY=fast <<<"$output") == 1))
 }
