@@ -90,8 +90,7 @@ void helper_finish(void)
 {
     /* With no other node to merge with, the rest of the start-up can overlap MPI_Finalize. */
     const struct launch *launch = helper.launch;
-    if (helper.stage == RUNNING && launch->rank_count == launch->world_size &&
-        is_just_starting(launch))
+    if (helper.stage == RUNNING && launch_has_whole_job(launch) && is_just_starting(launch))
         eventfd_write(launch->ranks_done, 1);
     else
         await_report();

@@ -30,17 +30,23 @@ struct path path_parent(const char *path)
     return path_format("%s", dirname(copy.text));
 }
 
-int file_read_text(const char *path, char *text, size_t size)
+ssize_t file_read_and_close(int file, char *text, size_t size)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return -1;
     ssize_t length = read(file, text, size - 1);
     close(file);
-    if (length < 0)
-        return -1;
-    text[length - (length > 0 && text[length - 1] == '\n')] = '\0';
-    return 0;
+    if (length >= 0)
+        text[length] = '\0';
+    return length;
+}
+
+int file_read_text(const char *path, char *text, size_t size)
+{
+    ssize_t length = file_read_and_close(open(path, O_RDONLY | O_CLOEXEC), text, size);
+    if (length > 0 && text[length - 1] == '\n')
+        text[length - 1] = '\0';
+    return length < 0 ? -1 : 0;
 }
 
 int file_read_number(const char *path, uint64_t *number)

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct path {
     char text[PATH_MAX];
@@ -17,6 +18,9 @@ struct path path_format(const char *format, ...) __attribute__((format(printf, 1
 
 /* The directory in which a path lies, as dirname(1) gives it. */
 struct path path_parent(const char *path);
+
+/* Reads up to size - 1 bytes as a string, and gives its length. `file` may be a failed open's. */
+ssize_t file_read_and_close(int file, char *text, size_t size);
 
 /* Reads up to size - 1 bytes as a string, less the final newline. On failure errno tells why. */
 int file_read_text(const char *path, char *text, size_t size);

@@ -36,15 +36,7 @@ int state_open(const char *path, int flags, mode_t mode)
 
 int state_read(const char *path, char *text, size_t size)
 {
-    int file = state_open(path, O_RDONLY, 0);
-    if (file < 0)
-        return -1;
-    ssize_t length = read(file, text, size - 1);
-    close(file);
-    if (length < 0)
-        return -1;
-    text[length] = '\0';
-    return 0;
+    return file_read_and_close(state_open(path, O_RDONLY, 0), text, size) < 0 ? -1 : 0;
 }
 
 static struct path draft_of(const char *path)

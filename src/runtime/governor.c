@@ -165,7 +165,7 @@ static void start_policy(struct governor *governor)
     const struct job *job = governor->job;
     struct policy_setup setup = {.settings = &job->settings,
                                  .socket_count = job->topology.socket_count};
-    setup.alone = job->launch->rank_count == job->launch->world_size;
+    setup.alone = launch_has_whole_job(job->launch);
     if (governor->model)
         setup.advisor = (struct advisor){cap_model_propose, governor->model};
     for (int s = 0; s < setup.socket_count; s++) {

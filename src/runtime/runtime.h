@@ -29,6 +29,12 @@ struct launch {
     int ranks_done; /* turns readable when all the node's ranks are in MPI_Finalize */
 };
 
+/* Whether every rank of the job is on this node's board. */
+static inline bool launch_has_whole_job(const struct launch *launch)
+{
+    return launch->rank_count == launch->world_size;
+}
+
 struct run;
 
 struct runtime {

@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-static bool has_whole_job(const struct launch *launch)
-{
-    return launch->rank_count == launch->world_size;
-}
-
 static void *work(void *context)
 {
     struct scribe *scribe = context;
@@ -17,7 +12,7 @@ static void *work(void *context)
     if (!scribe->opened)
         publication_open(&scribe->publication, scribe->job->settings.report.text,
                          launch->directory.text, launch->job, launch->first_rank,
-                         has_whole_job(launch));
+                         launch_has_whole_job(launch));
     scribe->opened = true;
     if (scribe->snapshot)
         publication_snapshot(&scribe->publication, scribe->snapshot);
@@ -35,7 +30,7 @@ void scribe_open(struct scribe *scribe, const struct job *job)
 {
     scribe->job = job;
     /* Other nodes must see our marker early. A short job on one node needs no thread at all. */
-    if (!has_whole_job(job->launch))
+    if (!launch_has_whole_job(job->launch))
         set_to_work(scribe, NULL);
 }
 
