@@ -21,7 +21,7 @@ $(BUILD)/bench/large_job: $(call objects,bench/large_job.c) $(PARTS)
 
 test-aids: $(BUILD)/bench/large_job
 
-BENCH_PACKAGES += chromium
+BENCH_PACKAGES += chromium chromium-sandbox
 
 .PHONY: bench-report
 bench-report: all $(BUILD)/bench/large_job
