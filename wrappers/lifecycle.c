@@ -65,10 +65,12 @@ static int never_copy(handle from, int key, void *state, void *value, void *copy
     return 0;
 }
 
+/* Under MPICH an open session puts this off until after MPI_Finalize. The others still wait for us.
+ */
 static int on_finalize(handle self, int key, void *value, void *state)
 {
     (void)self, (void)key, (void)value, (void)state;
-    if (is_running()) {
+    if (getpid() == process) {
         int cause = errno;
         node_disband(&node);
         helper_finish();

@@ -55,3 +55,25 @@
         }'
     timeout -k 5 120 mpiexec.mpich -n 2 env LD_PRELOAD="$LIBRARY" ./app
 }
+
+@test "a rank whose session outlasts MPI_Finalize holds up no other" {
+    mpicc.mpich -x c - -o app <<<'
+        #include <mpi.h>
+        #include <stdlib.h>
+        int main(int argc, char **argv)
+        {
+            MPI_Session session;
+            int rank;
+            MPI_Init(&argc, &argv);
+            MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+            if (rank == atoi(argv[1]))
+                MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+            MPI_Finalize();
+            return rank == atoi(argv[1]) ? MPI_Session_finalize(&session) : 0;
+        }'
+    for rank in 0 1; do
+        timeout -k 5 60 mpiexec.mpich -n 2 env LD_PRELOAD="$LIBRARY" ./app $rank
+        holds report.json '.ranks_seen == 2'
+        rm report.json
+    done
+}
