@@ -1,5 +1,7 @@
 #include "base/bytes.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -70,7 +72,7 @@ int bytes_read(int descriptor, size_t limit, struct bytes *bytes)
 
 int bytes_read_file(const char *path, size_t limit, struct bytes *bytes)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int file = file_open(path, O_RDONLY | O_NONBLOCK);
     if (file < 0)
         return -1;
     struct stat status;

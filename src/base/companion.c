@@ -94,10 +94,24 @@ static int spawn_orphan(struct spawn *spawn)
     return spawn->failure;
 }
 
+static int open_pair(int ends[2])
+{
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return -1;
+    ends[0] = file_above_stdio(ends[0]);
+    ends[1] = file_above_stdio(ends[1]);
+    if (ends[0] >= 0 && ends[1] >= 0)
+        return 0;
+    for (int i = 0; i < 2; i++)
+        if (ends[i] >= 0)
+            close(ends[i]);
+    return -1;
+}
+
 int companion_start(const char *const argv[], char *const environment[], struct error *error)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+    if (open_pair(ends) < 0)
         return error_errno(error, "cannot start %s", argv[0]);
 
     struct spawn spawn = {
@@ -116,8 +130,7 @@ int companion_start(const char *const argv[], char *const environment[], struct 
         errno = failure;
         return error_errno(error, "cannot start %s", spawn.program.text);
     }
-    const int connection = file_above_stdio(ends[0]);
-    return connection < 0 ? error_errno(error, "cannot start %s", argv[0]) : connection;
+    return ends[0];
 }
 
 int companion_send(int connection, const void *message, size_t size)

@@ -43,7 +43,7 @@ ssize_t file_read_and_close(int file, char *text, size_t size)
 
 int file_read_text(const char *path, char *text, size_t size)
 {
-    ssize_t length = file_read_and_close(open(path, O_RDONLY | O_CLOEXEC), text, size);
+    ssize_t length = file_read_and_close(file_open(path, O_RDONLY), text, size);
     if (length > 0 && text[length - 1] == '\n')
         text[length - 1] = '\0';
     return length < 0 ? -1 : 0;
@@ -72,6 +72,11 @@ int file_above_stdio(int file)
     return moved;
 }
 
+int file_open(const char *path, int flags)
+{
+    return file_above_stdio(open(path, flags | O_CLOEXEC, 0666));
+}
+
 static int write_and_close(int file, const char *bytes, size_t size)
 {
     while (size > 0) {
@@ -90,7 +95,7 @@ int file_write_number(const char *path, uint64_t number)
 {
     char text[32];
     int length = snprintf(text, sizeof text, "%" PRIu64 "\n", number);
-    int file = open(path, O_WRONLY | O_CLOEXEC);
+    int file = file_open(path, O_WRONLY);
     return file < 0 ? -1 : write_and_close(file, text, length);
 }
 
@@ -99,7 +104,7 @@ int file_replace(const char *path, const void *bytes, size_t size, struct error 
     /* Renaming over a device or a pipe would destroy it. */
     struct stat existing;
     if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
-        int device = open(path, O_WRONLY | O_CLOEXEC);
+        int device = file_open(path, O_WRONLY);
         if (device < 0 || write_and_close(device, bytes, size) < 0)
             return error_errno(error, "cannot write %s", path);
         return 0;
@@ -116,7 +121,7 @@ int file_replace(const char *path, const void *bytes, size_t size, struct error 
     if (getrandom(&unique, sizeof unique, 0) < 0)
         return error_errno(error, "cannot write %s", path);
     struct path draft = path_format("%s.%08" PRIx32 ".draft", path, unique);
-    int file = open(draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int file = file_open(draft.text, O_WRONLY | O_CREAT | O_EXCL);
     if (file < 0)
         return error_errno(error, "cannot write %s", path);
     if (write_and_close(file, bytes, size) < 0 || rename(draft.text, path) < 0) {

@@ -46,3 +46,7 @@ int file_remove_tree(const char *path);
  * else read or print into our file. Passes -1 through.
  */
 int file_above_stdio(int file);
+
+/* open(2) for code that may run in a rank: above stdio, closed on exec, created as the umask says.
+ */
+int file_open(const char *path, int flags);

@@ -94,7 +94,7 @@ static void load_file(struct loading *loading)
         loading, .path = path_format("%s/etc/pcap-mpi.conf", loading->settings->sysroot.text)};
     struct bytes file;
     struct error fault;
-    const int descriptor = open(reading.path.text, O_RDONLY | O_CLOEXEC);
+    const int descriptor = file_open(reading.path.text, O_RDONLY);
     if (descriptor >= 0 && bytes_read(descriptor, MAX_TYPED_BYTES, &file) == 0) {
         parse_file(&reading, &file);
         free(file.data);

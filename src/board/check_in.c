@@ -182,7 +182,7 @@ void check_in_sweep(void)
     glob_t boards;
     file_list(BOARD_DIRECTORY, path_format(BOARD_PREFIX "%u-*", geteuid()).text, &boards);
     for (size_t i = 0; i < boards.gl_pathc; i++) {
-        int file = open(boards.gl_pathv[i], O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        int file = file_open(boards.gl_pathv[i], O_RDWR | O_NOFOLLOW | O_NONBLOCK);
         if (file < 0)
             continue;
         struct stat status;

@@ -13,7 +13,7 @@ static int send_message(const struct device *device, int socket, enum hsmp_messa
 {
     const char *path = device->zones[0].text;
     const bool sets = message == HSMP_MESSAGE_SET_LIMIT;
-    int file = open(path, (sets ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    int file = file_open(path, sets ? O_WRONLY : O_RDONLY);
     if (file < 0)
         return error_errno(error, "cannot open %s", path);
 

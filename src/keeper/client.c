@@ -36,7 +36,7 @@ static int call_service(const char *sysroot, struct error *error)
 {
     const struct sockaddr_un address = service_address(sysroot);
     const struct timeval patience = {.tv_sec = (time_t)patience_s}; /* for a full backlog */
-    int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    int connection = file_above_stdio(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
     if (connection >= 0 &&
         setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
         connect(connection, (const struct sockaddr *)&address, sizeof address) == 0)

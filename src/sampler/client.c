@@ -55,9 +55,9 @@ static void note_failure(struct sampler *sampler, const char *reason)
 /* Goes through /proc, because sun_path is too short for many a sysroot. */
 static int connect_service(const char *path, struct error *error)
 {
-    int file = open(path, O_PATH | O_CLOEXEC);
-    int connection =
-        file < 0 ? -1 : socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int file = file_open(path, O_PATH);
+    const int type = SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK;
+    int connection = file < 0 ? -1 : file_above_stdio(socket(AF_UNIX, type, 0));
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file);
     if (connection < 0 || connect(connection, (struct sockaddr *)&address, sizeof address) < 0) {
