@@ -184,6 +184,12 @@ int keeper_recover(struct keeper *keeper, struct error *error)
 int keeper_acquire(struct keeper *keeper, const struct cap *cap, double floor_share,
                    double *found_w, struct error *error)
 {
+    /* When the first process of a PID namespace ends, the kernel kills all the others. */
+    if (keeper->own && getpid() == 1) {
+        errno = EPERM;
+        return error_set(error, "process 1 of a container would take its keeper down with it, and "
+                                "leave the cap; use the root keeper");
+    }
     struct keeper_request request = {.verb = KEEPER_ACQUIRE,
                                      .package = cap->device.package,
                                      .patience_ms = SUCCESSION_MS,

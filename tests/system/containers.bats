@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# bats file_tags=mpi
+# Ranks in PID namespaces, as container runtimes make them.
+# shellcheck source=service.bash
+. "$BATS_TEST_DIRNAME/service.bash"
+
+AS_FIRST_PROCESS=(unshare --pid --fork --kill-child --mount-proc)
+
+prepare_capping() {
+    needs_namespaces
+    prepare_node
+    export PCAP_MPI_POLICY=fixed PCAP_MPI_CAP=150
+    RANK=(env "${TOPOLOGY[@]}" "${ALLOCATION[@]}" LD_PRELOAD="$LIBRARY")
+}
+
+# ran_uncapped REASON: the job's output is whole, and one line of ours gives the reason.
+ran_uncapped() {
+    [[ $output == *'with tag 7'* ]]
+    (($(grep -c "nothing is capped: .*$1" <<<"$output") == 1 && $(<root/dev/sets) == 0))
+}
+
+@test "a leader that is process 1 only monitors, since its keeper would die with it" {
+    prepare_capping
+    run -0 "${AS_FIRST_PROCESS[@]}" "${RANK[@]}" "$SCENES" count
+    ran_uncapped 'process 1'
+    holds report.json '.energy_j > 0 and (.nodes[0].sockets | all(.mode == "monitor"))'
+}
+
+@test "the root keeper caps for a leader that is process 1, and restores when it is killed" {
+    prepare_capping
+    prolog 1 0 4096
+    start_service
+    "${AS_FIRST_PROCESS[@]}" "${RANK[@]}" "$SCENES" hold 3>&- &
+    eventually caps_are 150
+    kill -KILL $!
+    eventually caps_are 200
+}
