@@ -54,8 +54,9 @@ static int settle_on_board(int rank, int size)
         return -1;
     if (check_in_arrive(&check_in, rank, size))
         return 0;
+    error_set(&trouble, "%s", check_in_obstacle(&check_in));
     check_in_leave(&check_in);
-    return error_set(&trouble, "the ranks on this node did not all come out of MPI_Init together");
+    return -1;
 }
 
 static int never_copy(handle from, int key, void *state, void *value, void *copy, int *copied)

@@ -39,6 +39,7 @@ struct member {
     int32_t pid;
     int32_t world_rank, world_size;
     int32_t first_cpu; /* of its binding */
+    uint64_t pid_namespace;
 };
 
 struct board {

@@ -11,7 +11,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum verdict { UNDECIDED, TOGETHER, APART };
+enum verdict { UNDECIDED, TOGETHER, APART, WALLED_OFF };
 
 /* Byte locks, which die with their holders: one guards the list, one shows that it is in use. */
 enum { LIST_LOCK, PRESENCE_LOCK };
@@ -134,6 +134,24 @@ static bool are_one_world(const struct board *board)
     return true;
 }
 
+/* 0 without /proc. */
+static uint64_t own_pid_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
+}
+
+/* Ranks are followed by their process ids, which in another namespace are other processes'. */
+static enum verdict judge(const struct board *board)
+{
+    if (!are_one_world(board))
+        return APART;
+    for (int i = 1; i < board->seat_count; i++)
+        if (board->members[i].pid_namespace != board->members[0].pid_namespace)
+            return WALLED_OFF;
+    return TOGETHER;
+}
+
 /* The first verdict stands. */
 static void pronounce(struct board *board, enum verdict verdict)
 {
@@ -161,13 +179,20 @@ bool check_in_arrive(struct check_in *check_in, int world_rank, int world_size)
     struct board *board = check_in->board;
     seal(check_in);
     const struct cpus binding = board->seats[check_in->seat].binding = cpus_of_thread(0);
-    board->members[check_in->seat] =
-        (struct member){getpid(), world_rank, world_size, cpus_first(&binding)};
+    board->members[check_in->seat] = (struct member){getpid(), world_rank, world_size,
+                                                     cpus_first(&binding), own_pid_namespace()};
     if (world_size == 0)
         pronounce(board, APART);
     else if (++board->arrivals == board->seat_count)
-        pronounce(board, are_one_world(board) ? TOGETHER : APART);
+        pronounce(board, judge(board));
     return await_verdict(board) == TOGETHER;
+}
+
+const char *check_in_obstacle(const struct check_in *check_in)
+{
+    return check_in->board->verdict == WALLED_OFF
+               ? "the ranks on this node are in separate PID namespaces"
+               : "the ranks on this node did not all come out of MPI_Init together";
 }
 
 void check_in_leave(struct check_in *check_in)

@@ -22,10 +22,13 @@ int check_in_enter(struct check_in *check_in, const char *job, struct error *err
 
 /*
  * Seals the list and waits, for a bounded time, until all on it have arrived. Every one of them
- * gets the same answer: whether they are distinct ranks of one world. A caller that cannot go on
- * passes a world_size of 0, which ends the wait for all.
+ * gets the same answer: whether they are distinct ranks of one world, in one PID namespace. A
+ * caller that cannot go on passes a world_size of 0, which ends the wait for all.
  */
 bool check_in_arrive(struct check_in *check_in, int world_rank, int world_size);
+
+/* Why that answer was no. */
+const char *check_in_obstacle(const struct check_in *check_in);
 
 void check_in_leave(struct check_in *check_in);
 

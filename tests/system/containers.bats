@@ -35,3 +35,12 @@ ran_uncapped() {
     kill -KILL $!
     eventually caps_are 200
 }
+
+@test "Open MPI's ranks in separate PID namespaces run unwatched, with one message" {
+    prepare_capping
+    # Its shared-memory transport goes by process ids too.
+    run -0 mpirun --mca btl self,tcp --mca btl_tcp_if_include lo -n 2 \
+        "${AS_FIRST_PROCESS[@]}" "${RANK[@]}" "$SCENES" count
+    ran_uncapped 'separate PID namespaces'
+    [[ $(our_lines "$output") == 1 && ! -e report.json ]]
+}
