@@ -52,6 +52,12 @@ static int settle_on_board(int rank, int size)
     }
     if (!check_in.board)
         return -1;
+    /* On boards of their own, all the ranks of a node would lead it. */
+    if (size > 1 && !check_in.path.text[0]) {
+        withdraw();
+        return error_set(&trouble, "the ranks cannot tell which job they belong to, as their "
+                                   "launcher is unknown or outside their PID namespace");
+    }
     if (check_in_arrive(&check_in, rank, size))
         return 0;
     error_set(&trouble, "%s", check_in_obstacle(&check_in));

@@ -44,3 +44,12 @@ ran_uncapped() {
     ran_uncapped 'separate PID namespaces'
     [[ $(our_lines "$output") == 1 && ! -e report.json ]]
 }
+
+@test "ranks that cannot see Hydra's proxy run unwatched, with one message" {
+    prepare_capping
+    build_mpich_scenes
+    UCX_TLS=self,tcp UCX_NET_DEVICES=lo run -0 timeout -k 5 120 mpiexec.mpich -n 2 \
+        "${AS_FIRST_PROCESS[@]}" "${RANK[@]}" ./scenes count
+    ran_uncapped 'cannot tell which job'
+    [[ $(our_lines "$output") == 1 && ! -e report.json ]]
+}

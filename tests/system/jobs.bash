@@ -71,6 +71,11 @@ mpirun() {
     timeout -k 5 120 mpirun.openmpi "$@"
 }
 
+# Makes ./scenes.
+build_mpich_scenes() {
+    mpicc.mpich -D_GNU_SOURCE -I "$ROOT/include" "$ROOT/tests/programs/scenes.c" -o scenes
+}
+
 # job RANKS COMMAND...: under the library, with rank N bound to CPU N modulo 2.
 job() {
     # shellcheck disable=SC2016 # The rank's own shell expands these.

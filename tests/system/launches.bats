@@ -79,3 +79,10 @@ on_four_nodes() {
     holds report.json ".nodes[0].model | startswith(\"$prefix/\")"
     [[ -f $prefix/include/pcap_mpi.h ]]
 }
+
+@test "ranks that reach Hydra through a port find each other" {
+    build_mpich_scenes
+    # The shell stays between the proxy and the rank, as a site's wrapper script would.
+    run -0 timeout -k 5 120 mpiexec.mpich -pmi-port -n 2 sh -c "LD_PRELOAD='$LIBRARY' ./scenes count; exit"
+    holds report.json '.ranks_seen == 2 and (.nodes | length == 1)'
+}
