@@ -12,6 +12,8 @@ static int discover(hwloc_topology_t *machine, const char *sysroot, struct error
 {
     /* The plug-ins find GPUs and take longer to load than all the rest. */
     setenv("HWLOC_PLUGINS_PATH", "", true);
+    /* A launcher's file may show only the job's cores, which would pass for whole sockets. */
+    unsetenv("HWLOC_XMLFILE");
     if (hwloc_topology_init(machine) < 0)
         return error_errno(error, "hwloc cannot start");
 

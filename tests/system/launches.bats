@@ -86,3 +86,10 @@ on_four_nodes() {
     run -0 timeout -k 5 120 mpiexec.mpich -pmi-port -n 2 sh -c "LD_PRELOAD='$LIBRARY' ./scenes count; exit"
     holds report.json '.ranks_seen == 2 and (.nodes | length == 1)'
 }
+
+@test "a topology that the launcher hands to the job is not taken for the node's" {
+    lstopo-no-graphics -i 'pack:7 pu:1' other.xml
+    HWLOC_XMLFILE=$PWD/other.xml LD_PRELOAD=$LIBRARY "$SCENES" count
+    packages=$(sort -u /sys/devices/system/cpu/cpu*/topology/physical_package_id | wc -l)
+    holds report.json ".nodes[0].sockets | length == $packages"
+}
