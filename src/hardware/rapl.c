@@ -98,6 +98,22 @@ static int write_cap(const struct device *device, const struct cap_state *state,
     return 0;
 }
 
+/* AMD's dies have no limits, and kernels that give each a zone show the whole socket's count in
+ * all. */
+static int locate_counters(struct device *device, const char *sysroot, struct error *error)
+{
+    const int result = locate_zones(device, sysroot, error);
+    const int cause = errno;
+    char limit[32];
+    struct error ignored;
+    if (device->zone_count > 1 && find_limit(&device->zones[0], limit, &ignored) < 0) {
+        device->zone_count = 1;
+        return 0;
+    }
+    errno = cause;
+    return result;
+}
+
 static int read_energy(const struct path *zone, struct energy_count *count, struct error *error)
 {
     if (device_read(zone, "energy_uj", &count->microjoules, error) < 0)
@@ -108,4 +124,4 @@ static int read_energy(const struct path *zone, struct energy_count *count, stru
 const struct cap_backend rapl_caps = {"rapl",         locate_limits, NULL,
                                       check_writable, read_cap,      write_cap};
 
-const struct meter_backend rapl_meter = {"rapl", locate_zones, .read_energy = read_energy};
+const struct meter_backend rapl_meter = {"rapl", locate_counters, .read_energy = read_energy};

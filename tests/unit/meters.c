@@ -46,6 +46,34 @@ TEST(a_counter_that_stands_still_is_missing_not_zero)
     assert_near(meter_read(&meter, 12), 100, 1e-6);
 }
 
+static void lay_dies(int count, const char *energy_uj)
+{
+    for (int die = 0; die < count; die++) {
+        const struct path zone = path_format("sys/class/powercap/intel-rapl:%x", die);
+        put_file(path_format("%s/name", zone.text).text,
+                 path_format("package-0-die-%d\n", die).text);
+        put_file(path_format("%s/max_energy_range_uj", zone.text).text, "65532610987\n");
+        put_file(path_format("%s/energy_uj", zone.text).text, energy_uj);
+    }
+}
+
+TEST(intels_dies_add_up_and_amds_repeat_their_socket)
+{
+    lay_dies(2, "0\n");
+    put_file(ZONE "constraint_0_name", "long_term\n");
+    assert_int_equal(meter_find(&meter, ".", 0, 0, &error), 0);
+    lay_dies(2, "100000000\n");
+    assert_near(meter_read(&meter, 1), 200, 1e-6);
+
+    unlink(ZONE "constraint_0_name");
+    for (int dies = 2; dies <= 12; dies += 10) {
+        lay_dies(dies, "0\n");
+        assert_int_equal(meter_find(&meter, ".", 0, 0, &error), 0);
+        lay_dies(dies, "100000000\n");
+        assert_near(meter_read(&meter, 1), 100, 1e-6);
+    }
+}
+
 TEST(amd_energy_is_read_by_label)
 {
     put_file("sys/class/hwmon/hwmon0/name", "k10temp\n");
@@ -107,6 +135,7 @@ int main(void)
         IN_SCRATCH(an_energy_counter_that_cannot_be_read_gives_way_to_hsmp),
         IN_SCRATCH(the_node_meter_is_crays_else_acpis),
         IN_SCRATCH(a_display_controller_is_no_gpu),
+        IN_SCRATCH(intels_dies_add_up_and_amds_repeat_their_socket),
     };
     return cmocka_run_group_tests_name("meters", tests, NULL, NULL);
 }
