@@ -55,6 +55,17 @@ static void check_lease(const char *sysroot, const struct cap *cap)
     keeper_destroy(keeper);
 }
 
+/* RAPL shows a locked limit as disabled, and only a write would tell the two apart. */
+static void check_enabled(const struct cap_state *state, int package)
+{
+    bool enabled = true;
+    for (int z = 0; z < state->zone_count; z++)
+        enabled &= state->zones[z].enabled;
+    if (!enabled)
+        finding(LIMIT, "caps", "if dmesg says 'locked by BIOS', unlock the power limit there",
+                "socket %d: its limit is disabled, or locked; a locked one cannot be set", package);
+}
+
 static int check_cap(const char *sysroot, const struct topology *topology, int package)
 {
     static struct cap cap;
@@ -65,6 +76,7 @@ static int check_cap(const char *sysroot, const struct topology *topology, int p
         finding(FAULT, "caps", fix_for_no_cap(topology), "%s", error.text);
         return -1;
     }
+    check_enabled(&state, package);
     if (journal_exists(sysroot, package))
         finding(LIMIT, "caps", "if no job is running: pcap-mpi restore",
                 "socket %d: a job has capped it to %g W", package, cap_state_watts(&state));

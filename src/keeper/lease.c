@@ -192,6 +192,15 @@ static bool has_taken(const struct lease *lease, double wanted_w, double now_w)
            (now_w > wanted_w && now_w < lease_found_watts(lease));
 }
 
+/* RAPL reports success even where the firmware keeps a limit switched off. */
+static bool stays_disabled(const struct cap_state *wanted, const struct cap_state *now)
+{
+    for (int z = 0; z < wanted->zone_count; z++)
+        if (wanted->zones[z].enabled && !now->zones[z].enabled)
+            return true;
+    return false;
+}
+
 static int read_ours(const struct lease *lease, struct cap_state *now, struct error *error)
 {
     if (cap_read(&lease->cap, now, error) < 0)
@@ -218,6 +227,10 @@ int lease_set(struct lease *lease, double watts, struct error *error)
     for (int attempt = 0;;) {
         if (cap_write(&lease->cap, &wanted, error) < 0 || read_ours(lease, &now, error) < 0)
             return -1;
+        if (stays_disabled(&wanted, &now)) {
+            errno = EPERM;
+            return error_set(error, "the firmware keeps the limit of socket %d disabled", package);
+        }
         if (has_taken(lease, cap_state_watts(&wanted), cap_state_watts(&now)))
             return write_journal(lease, now, cap_state_watts(&now), error);
         errno = EIO;

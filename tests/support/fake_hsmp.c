@@ -32,13 +32,14 @@ enum {
     SWAPPED,          /* whether socket 0 has the odd CPUs rather than the even ones */
     LAG,              /* milliseconds until the power follows a new limit */
     LATENCY,          /* microseconds that a message takes */
+    STUCK,            /* takes writes and stays 0, like a RAPL limit that cannot be enabled */
     ENERGY, /* in microjoules, for root alone; it counts at the first demand */
     NUMBER_COUNT
 };
 static const char *const names[NUMBER_COUNT] = {
     "limit0", "limit1", "demand0", "demand1", "floor", "sockets",
     "fault_message", "fault_errno", "fault_count", "sets", "lowest_set", "highest_set",
-    "power_floor", "idle", "swapped", "lag", "latency", "energy",
+    "power_floor", "idle", "swapped", "lag", "latency", "stuck", "energy",
 };
 // clang-format on
 static long numbers[NUMBER_COUNT] = {200000, 200000,        190000,
@@ -110,7 +111,8 @@ static int write_file(const char *path, const char *text, size_t size, off_t off
     char digits[32] = "";
     if (!number_at(path) || size >= sizeof digits)
         return -EINVAL;
-    *number_at(path) = strtol(memcpy(digits, text, size), NULL, 10);
+    if (number_at(path) != &numbers[STUCK])
+        *number_at(path) = strtol(memcpy(digits, text, size), NULL, 10);
     return (int)size;
 }
 

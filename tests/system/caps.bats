@@ -120,6 +120,23 @@ start_capped() {
     [[ $output == *'ignores its cap'* ]]
 }
 
+@test "a RAPL limit that cannot be enabled is put back, and doctor warns of it" {
+    fixed 150
+    export PCAP_MPI_SYSROOT=$PWD/intel
+    zone=intel/sys/class/powercap/intel-rapl:0
+    mkdir -p $zone
+    echo package-0 >$zone/name
+    echo long_term >$zone/constraint_0_name
+    echo 200000000 >$zone/constraint_0_power_limit_uw
+    ln -s "$PWD/root/dev/stuck" $zone/enabled
+    run -0 job 1 "$SCENES" count
+    (($(grep -c 'stopped: the firmware keeps the limit of socket 0 disabled' <<<"$output") == 1))
+    (($(<$zone/constraint_0_power_limit_uw) == 200000000))
+    holds report.json '.nodes[0].sockets[0].capped | not'
+    PCAP_MPI_COUNTERS=none run env "${TOPOLOGY[@]}" pcap-mpi doctor
+    [[ $output == *'socket 0: its limit is disabled, or locked'* ]]
+}
+
 @test "SIGKILL of the leader restores the caps, even while its forked child lives" {
     fixed 150
     start_capped fork
