@@ -1,5 +1,6 @@
 #include "sampler/perf_rank.h"
 
+#include "base/clock.h"
 #include "sampler/process.h"
 
 #include <errno.h>
@@ -11,7 +12,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { ATTEMPTS = 5 };
+enum { ATTEMPTS = 5, READ_ATTEMPTS = 20 };
+
+static const double read_pause_s = 50e-6;
 
 struct group {
     int size;
@@ -175,14 +178,24 @@ static uint64_t take_gain(uint64_t total, uint64_t *last)
     return gain;
 }
 
+/* The kernel refuses with ECHILD while a thread that exits takes its copy of the group apart. */
+static bool read_group(const struct group *group, struct perf_tally *total)
+{
+    ssize_t size;
+    for (int attempt = 1; (size = read(group->files[0], total, sizeof *total)) < 0 &&
+                          errno == ECHILD && attempt < READ_ATTEMPTS;
+         attempt++)
+        clock_sleep(read_pause_s);
+    return size > 0 && total->term_count == (uint64_t)group->size;
+}
+
 int perf_rank_read(struct perf_rank *rank, int set, struct perf_tally *tally)
 {
     *tally = (struct perf_tally){0};
     for (int thread = 0; thread < rank->thread_count; thread++) {
         struct group *group = group_of(rank, set, thread);
         struct perf_tally total;
-        if (group->size == 0 || read(group->files[0], &total, sizeof total) <= 0 ||
-            total.term_count != (uint64_t)group->size)
+        if (group->size == 0 || !read_group(group, &total))
             continue;
         tally->term_count = total.term_count;
         tally->enabled_ns += take_gain(total.enabled_ns, &group->last.enabled_ns);

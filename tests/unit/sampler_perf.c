@@ -4,10 +4,12 @@
 #include "sampler/events.h"
 #include "sampler/perf_rank.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/uio.h>
 
 enum { PAGES = 2000, PAGE_SIZE = 4096 };
 
@@ -238,6 +240,36 @@ TEST(shared_counters_are_scaled_and_a_group_that_never_ran_is_missing)
     assert_true(isnan(perf_tally_estimate(&(struct perf_tally){1, 400, 0, {0}}, 0)));
 }
 
+static int refused_reads;
+
+/* In libc's place, since no test could make a thread exit at just the right moment. */
+ssize_t read(int file, void *bytes, size_t size)
+{
+    if (refused_reads == 0)
+        return readv(file, &(struct iovec){bytes, size}, 1);
+    refused_reads--;
+    errno = ECHILD;
+    return -1;
+}
+
+TEST(a_read_that_meets_an_exiting_thread_is_repeated)
+{
+    static struct events events;
+    struct error error;
+    struct perf_tally tally;
+    describe_job(FAULTS);
+    assert_int_equal(events_load(&events, "perf_event", &job.topology.processor, ".", &error), 0);
+    struct perf_rank *rank = perf_rank_create(getpid(), &events);
+    assert_non_null(rank);
+    perf_rank_enable(rank, 0, true);
+    touch_pages(NULL);
+    refused_reads = 3;
+    assert_int_equal(perf_rank_read(rank, 0, &tally), 0);
+    assert_int_equal(refused_reads, 0);
+    assert_true(tally.counts[0] >= PAGES);
+    perf_rank_destroy(rank);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +280,7 @@ int main(void)
         IN_SCRATCH(a_failed_start_has_a_reason),
         IN_SCRATCH(shared_counters_are_scaled_and_a_group_that_never_ran_is_missing),
         IN_SCRATCH(few_descriptors_mean_fewer_ranks_scaled_up_but_not_for_ranks_that_ended),
+        IN_SCRATCH(a_read_that_meets_an_exiting_thread_is_repeated),
     };
     return cmocka_run_group_tests_name("sampler perf_event", tests, NULL, NULL);
 }
