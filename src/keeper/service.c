@@ -58,6 +58,12 @@ static struct session start_session(const struct service *service, pid_t client,
     return session;
 }
 
+static _Noreturn void exit_session(struct session *session, bool failed)
+{
+    warden_destroy(session->warden);
+    _exit(failed ? EXIT_FAILURE : 0);
+}
+
 static void sweep(struct service *service)
 {
     service->sweep_due = INFINITY;
@@ -65,7 +71,7 @@ static void sweep(struct service *service)
     if (child == 0) {
         struct session session = start_session(service, getpid(), geteuid());
         const struct keeper_request request = {KEEPER_PROTOCOL, .verb = KEEPER_RECOVER};
-        _exit(session_answer(&session, request).failure.text[0] ? EXIT_FAILURE : 0);
+        exit_session(&session, session_answer(&session, request).failure.text[0]);
     }
     if (child < 0)
         service->sweep_due = clock_now() + first_retry_s;
@@ -102,7 +108,7 @@ static int start_worker(struct service *service, int connection, struct error *e
         return error_errno(error, "the root keeper cannot start a session");
     if (worker == 0) {
         struct session session = start_session(service, peer.pid, peer.uid);
-        _exit(attend(&session, connection, peer.pid) < 0 ? EXIT_FAILURE : 0);
+        exit_session(&session, attend(&session, connection, peer.pid) < 0);
     }
     *place = (struct place){worker, peer.uid, clock_now() + least_stay_s};
     service->worker_count++;
