@@ -243,7 +243,9 @@ TEST(shared_counters_are_scaled_and_a_group_that_never_ran_is_missing)
 static int refused_reads;
 
 /* In libc's place, since no test could make a thread exit at just the right moment. */
-ssize_t read(int file, void *bytes, size_t size)
+ssize_t refusing_read(int file, void *bytes, size_t size) __asm__("read");
+
+ssize_t refusing_read(int file, void *bytes, size_t size)
 {
     if (refused_reads == 0)
         return readv(file, &(struct iovec){bytes, size}, 1);
