@@ -2,17 +2,17 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupts.h"
 #include "campaign/launcher.h"
 #include "report/trials.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 
 /* A parallel file system should not be asked too often, nor a finished job left to run on. */
 static const double looks_a_run = 200, shortest_wait_s = 0.02;
 
-static const double suspicious_silence_s = 120;
+static const double suspicious_silence_s = 120, grace_s = 30;
 
 /* Whether a node has left such a file; its text goes to `note`, if that is not NULL. */
 static bool has_file(const char *directory, const char *ending, struct error *note)
@@ -33,27 +33,12 @@ bool attempt_is_finished(const char *directory)
            !has_file(directory, ROWS_FAILED, NULL);
 }
 
-static bool is_interrupted(double within_s)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN)
-        sigdelset(&signals, SIGHUP); /* under nohup */
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    const struct timespec wait = {(time_t)within_s, (long)(1e9 * fmod(within_s, 1))};
-    return sigtimedwait(&signals, NULL, &wait) > 0;
-}
-
 static int interrupted(struct error *error)
 {
     return error_set(error, "interrupted; the same command resumes the campaign");
 }
 
-static int explain(const struct attempt *attempt, const struct launcher *launcher,
+static int explain(const struct attempt *attempt, const struct subprocess *launcher,
                    struct error *error)
 {
     if (has_file(attempt->directory, ROWS_FAILED, error))
@@ -67,12 +52,12 @@ static int explain(const struct attempt *attempt, const struct launcher *launche
     return error_set(error, "%s; see %s", error->text, attempt->log);
 }
 
-static int follow(const struct attempt *attempt, struct launcher *launcher, struct error *error)
+static int follow(const struct attempt *attempt, struct subprocess *launcher, struct error *error)
 {
     const double wait_s = fmax(shortest_wait_s, fmin(attempt->expected_s / looks_a_run, 2));
     double began = NAN, suspect_at = clock_now() + suspicious_silence_s, shown = 0;
     for (;;) {
-        const bool ended = launcher_has_ended(launcher);
+        const bool ended = subprocess_has_ended(launcher);
         if (attempt_is_finished(attempt->directory))
             break;
         if (ended || has_file(attempt->directory, ROWS_FAILED, NULL))
@@ -88,7 +73,8 @@ static int follow(const struct attempt *attempt, struct launcher *launcher, stru
             progress_add(attempt->progress, share - shown);
             shown = share;
         }
-        if (is_interrupted(wait_s))
+        subprocess_wait(launcher, wait_s);
+        if (interrupts_noted().count)
             return interrupted(error);
     }
     progress_add(attempt->progress, 1 - shown);
@@ -97,14 +83,16 @@ static int follow(const struct attempt *attempt, struct launcher *launcher, stru
 
 int attempt_make(const struct attempt *attempt, struct error *error)
 {
-    if (is_interrupted(0))
+    if (interrupts_catch(error) < 0)
+        return -1;
+    if (interrupts_noted().count)
         return interrupted(error);
-    struct launcher launcher;
+    struct subprocess launcher;
     setenv("PCAP_MPI_ROWS", attempt->directory, true);
     if (file_make_directories(attempt->directory, error) < 0 ||
         launcher_start(&launcher, attempt->command, attempt->directory, attempt->log, error) < 0)
         return -1;
     const int result = follow(attempt, &launcher, error);
-    launcher_end(&launcher);
+    subprocess_end(&launcher, grace_s);
     return result;
 }

@@ -12,7 +12,7 @@ struct attempt {
     struct progress *progress; /* gains 1 */
 };
 
-/* From the first call on, SIGINT, SIGTERM and SIGHUP are held back, and make an attempt fail. */
+/* From the first call on, interrupts are held back, and make an attempt fail. */
 int attempt_make(const struct attempt *attempt, struct error *error);
 
 /* Whether every node that has shown itself in the directory has saved all its trials. */

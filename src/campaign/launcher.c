@@ -1,20 +1,14 @@
 #include "campaign/launcher.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/preload.h"
 #include "base/settings_table.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static const double patience_s = 30, glance_s = 0.02;
 
 #define OPEN_MPI_LIST "OMPI_MCA_mca_base_env_list"
 
@@ -74,76 +68,29 @@ static int forward_environment(char *const command[], const char *directory)
     return fclose(options);
 }
 
+struct launch_site {
+    char *const *command;
+    const char *directory;
+};
+
 /* Each run reads a file on standard input from its start. A terminal would stop the job. */
-static int redirect(int log)
+static int prepare_launch(const void *context, struct error *error)
 {
-    if (isatty(STDIN_FILENO) && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0)
-        return -1;
+    const struct launch_site *site = context;
     lseek(STDIN_FILENO, 0, SEEK_SET);
-    return dup2(log, STDOUT_FILENO) < 0 ? -1 : dup2(log, STDERR_FILENO);
+    if ((isatty(STDIN_FILENO) && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0) ||
+        forward_environment(site->command, site->directory) != 0)
+        return error_errno(error, "cannot run %s", site->command[0]);
+    return 0;
 }
 
-static _Noreturn void become(char *const command[], const char *directory, int log)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    if (redirect(log) >= 0 && forward_environment(command, directory) == 0)
-        execvp(command[0], command);
-    say("cannot run %s: %m", command[0]);
-    _exit(127);
-}
-
-int launcher_start(struct launcher *launcher, char *const command[], const char *directory,
+int launcher_start(struct subprocess *launcher, char *const command[], const char *directory,
                    const char *log, struct error *error)
 {
     if (strchr(directory, ','))
         return error_set(error, "Open MPI cannot take a path with a comma, as in %s", directory);
-    const int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (output < 0)
-        return error_errno(error, "cannot write %s", log);
-    /* So that a launcher that outlives the script around it is ours to wait for. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    signal(SIGCHLD, SIG_DFL);
-    const pid_t child = fork();
-    if (child == 0)
-        become(command, directory, output);
-    close(output);
-    if (child < 0)
-        return error_errno(error, "cannot run %s", command[0]);
-    setpgid(child, child);
-    *launcher = (struct launcher){.pid = child, .group = child};
-    return 0;
-}
-
-bool launcher_has_ended(struct launcher *launcher)
-{
-    int status;
-    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-        if (ended == launcher->pid) {
-            launcher->pid = 0;
-            launcher->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-        }
-    }
-    return !launcher->pid;
-}
-
-static bool signal_and_wait(struct launcher *launcher, int number)
-{
-    const double deadline = clock_now() + patience_s;
-    for (; kill(-launcher->group, number) == 0; number = 0) {
-        if (clock_now() > deadline)
-            return false;
-        clock_sleep(glance_s);
-        launcher_has_ended(launcher);
-    }
-    return true;
-}
-
-void launcher_end(struct launcher *launcher)
-{
-    if (!signal_and_wait(launcher, SIGTERM))
-        signal_and_wait(launcher, SIGKILL);
+    unlink(log);
+    const struct launch_site site = {command, directory};
+    const struct subprocess_plan plan = {command, SUBPROCESS_GROUP, log, prepare_launch, &site};
+    return subprocess_start(launcher, &plan, error);
 }

@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
 #include "base/installation.h"
+#include "base/interrupts.h"
 #include "harness/campaign.h"
-#include "harness/child.h"
 #include "harness/plan.h"
 #include "harness/presentation.h"
 #include "harness/results.h"
@@ -129,8 +129,8 @@ static int conclude(const struct ledger *ledger)
         !finished    ? "; the same command resumes"
         : failed > 0 ? "; --retry repeats the runs that did not pass"
                      : "; 'pcap-mpi report -o FILE.html' draws them");
-    if (child_interrupt())
-        return 128 + child_interrupt();
+    if (interrupts_noted().last)
+        return 128 + interrupts_noted().last;
     return !finished ? STATUS_UNFINISHED : failed > 0 ? STATUS_FAILED : 0;
 }
 

@@ -1,18 +1,16 @@
 #include "cli/command.h"
 
 #include "base/file.h"
+#include "base/interrupts.h"
 #include "base/preload.h"
+#include "base/subprocess.h"
 #include "sim/node.h"
 #include "sim/sweep.h"
 #include "sim/workloads.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { OPTION_WORKLOAD = 256, OPTION_SEED, OPTION_NO_METER, OPTION_TRUTH, OPTION_SWEEP };
 
@@ -64,48 +62,27 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     }
 }
 
-static pid_t launch(char **command, const char *sysroot, const sigset_t *mask)
+static int preload(const void *command, struct error *error)
 {
-    pid_t child = fork();
-    if (child != 0)
-        return child;
-    /* Without us there is no node, and a rank that we had stopped would never go on. */
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    setenv("PCAP_MPI_SYSROOT", sysroot, true);
+    (void)error;
     preload_library(command);
-    execvp(command[0], command);
-    say("cannot run %s: %m", command[0]);
-    _exit(127);
+    return 0;
 }
 
 /* Returns the command's exit status, as a shell would give it. */
 static int host(struct sim_node *node, char **command)
 {
-    sigset_t signals, before;
-    sigemptyset(&signals);
-    static const int handled[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    for (size_t i = 0; i < sizeof handled / sizeof *handled; i++)
-        sigaddset(&signals, handled[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, &before);
-    int news = signalfd(-1, &signals, SFD_CLOEXEC), status;
-    pid_t child = news < 0 ? -1 : launch(command, sim_node_sysroot(node), &before);
-    if (child < 0) {
-        say("cannot run %s: %m", command[0]);
-        return STATUS_FAILED;
-    }
+    const struct subprocess_plan plan = {command, SUBPROCESS_ATTACHED, NULL, preload, command};
+    struct subprocess job;
+    struct error error;
+    setenv("PCAP_MPI_SYSROOT", sim_node_sysroot(node), true);
+    if (subprocess_start(&job, &plan, &error) < 0)
+        return command_fail(&error);
     prctl(PR_SET_TIMERSLACK, 1);
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        struct signalfd_siginfo caught;
-        sim_node_run(node, news);
-        /* The terminal has sent its signals to the command already. */
-        if (read(news, &caught, sizeof caught) > 0 && caught.ssi_signo != SIGCHLD &&
-            caught.ssi_code != SI_KERNEL)
-            kill(child, (int)caught.ssi_signo);
-    }
-    close(news);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    while (!subprocess_has_ended(&job))
+        sim_node_run(node, interrupts_descriptor());
+    subprocess_end(&job, 0);
+    return job.status;
 }
 
 static int simulate(const struct request *request)

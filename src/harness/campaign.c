@@ -1,7 +1,7 @@
 #include "harness/campaign.h"
 
 #include "base/clock.h"
-#include "harness/child.h"
+#include "base/interrupts.h"
 #include "harness/plan.h"
 #include "harness/words.h"
 
@@ -94,7 +94,7 @@ static bool is_hopeless(const struct ledger *ledger, struct slot slot)
 static int run_round(struct campaign *campaign, const struct slot *slots, struct error *error)
 {
     struct ledger *ledger = campaign->ledger;
-    for (int v = 0; v < ledger->schedule.variant_count && !child_interrupt(); v++) {
+    for (int v = 0; v < ledger->schedule.variant_count && !interrupts_noted().count; v++) {
         if (ledger_record(ledger, slots[v]))
             continue;
         const struct run run = run_at(ledger->plan, ledger->directory, slots[v]);
@@ -102,7 +102,7 @@ static int run_round(struct campaign *campaign, const struct slot *slots, struct
                              ? run_record(&run, "skipped", "it has failed every time so far")
                              : run_perform(&run, error);
         if (!record)
-            return child_interrupt() ? 0 : -1;
+            return interrupts_noted().count ? 0 : -1;
         if (ledger_keep(ledger, slots[v], record, error) < 0)
             return -1;
         note(campaign, slots[v]);
@@ -151,7 +151,7 @@ int campaign_run(struct ledger *ledger, const struct campaign_options *options, 
     const double deadline = clock_now() + options->time_limit_s;
     const struct schedule *schedule = &ledger->schedule;
     struct campaign campaign = {.ledger = ledger};
-    if (child_catch_interrupts(error) < 0 || take_stock(&campaign, options->retry, error) < 0 ||
+    if (interrupts_catch(error) < 0 || take_stock(&campaign, options->retry, error) < 0 ||
         prepare(&campaign, error) < 0)
         return -1;
     const int left_at_first = campaign.all.left;

@@ -1,149 +1,65 @@
 #include "harness/child.h"
 
-#include "base/clock.h"
-#include "base/common.h"
 #include "base/file.h"
+#include "base/interrupts.h"
+#include "base/subprocess.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* What a launcher gets to end its ranks on other nodes, which we cannot reach. */
 static const double grace_s = 40;
 
-static int signals = -1, interrupt, interrupt_count;
-static sigset_t mask_before;
-
-int child_catch_interrupts(struct error *error)
+static int settle_in(const void *context, struct error *error)
 {
-    static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
-    sigset_t caught;
-    sigemptyset(&caught);
-    sigaddset(&caught, SIGCHLD);
-    signal(SIGCHLD, SIG_DFL);
-    for (int i = 0; i < COUNT_OF(interrupts); i++) {
-        struct sigaction action;
-        /* Under nohup, a hang-up is no reason to stop. */
-        if (sigaction(interrupts[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&caught, interrupts[i]);
-    }
-    sigprocmask(SIG_BLOCK, &caught, &mask_before);
-    signals = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
-    return signals < 0 ? error_errno(error, "cannot catch signals") : 0;
-}
-
-int child_interrupt(void)
-{
-    struct signalfd_siginfo caught;
-    while (read(signals, &caught, sizeof caught) > 0) {
-        if (caught.ssi_signo != SIGCHLD) {
-            interrupt = (int)caught.ssi_signo;
-            interrupt_count++;
-        }
-    }
-    return interrupt;
-}
-
-static _Noreturn void become(const struct child *child, int output)
-{
-    const size_t count = json_array_size(child->words);
-    const char **words = calloc(count + 1, sizeof *words);
-    for (size_t i = 0; words && i < count; i++)
-        words[i] = json_string_value(json_array_get(child->words, i));
-    setsid();
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    sigprocmask(SIG_SETMASK, &mask_before, NULL);
+    const char *directory = context;
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-    if (*child->directory && chdir(child->directory) < 0) {
-        say("cannot enter %s: %m", child->directory);
-    } else if (words && words[0]) {
-        execvp(words[0], (char **)words);
-        say("cannot run %s: %m", words[0]);
-    }
-    _exit(127);
+    if (*directory && chdir(directory) < 0)
+        return error_errno(error, "cannot enter %s", directory);
+    return 0;
 }
 
-/* Returns whether it has ended, and gives up at a new interrupt. It is left to be reaped. */
-static bool await(pid_t process, double seconds, int interrupts_known)
+static enum ending run_words(const struct child *child, char *const words[], struct error *why)
 {
-    const double deadline = clock_now() + seconds;
-    for (;;) {
-        siginfo_t ended = {0};
-        child_interrupt();
-        if (waitid(P_PID, process, &ended, WEXITED | WNOHANG | WNOWAIT) < 0 || ended.si_pid)
-            return true;
-        if (interrupt_count > interrupts_known || clock_now() >= deadline)
-            return false;
-        clock_poll_until(&(struct pollfd){signals, POLLIN, 0}, 1, deadline);
-    }
-}
+    const struct subprocess_plan plan = {words, SUBPROCESS_SESSION, child->output, settle_in,
+                                         child->directory};
+    struct subprocess process;
+    if (subprocess_start(&process, &plan, why) < 0)
+        return ENDED_BADLY;
+    const bool in_time = subprocess_wait(&process, child->timeout_s);
+    subprocess_end(&process, grace_s);
 
-/*
- * Ranks have process groups of their own, but share the launcher's session. The keeper does not, so
- * it lives to put the caps back. While the leader is not reaped, nobody else can have its number.
- */
-static void kill_session(pid_t leader)
-{
-    glob_t processes;
-    kill(leader, SIGKILL);
-    file_list("/proc", "[0-9]*", &processes);
-    for (size_t i = 0; i < processes.gl_pathc; i++) {
-        const pid_t process = (pid_t)strtol(basename(processes.gl_pathv[i]), NULL, 10);
-        if (getsid(process) == leader)
-            kill(process, SIGKILL);
+    if (interrupts_noted().count) {
+        error_set(why, "interrupted");
+        return ENDED_BY_INTERRUPT;
     }
-    globfree(&processes);
-}
-
-static pid_t start(const struct child *child, struct error *error)
-{
-    const int output = open(child->output, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (output < 0)
-        return error_errno(error, "cannot write %s", child->output);
-    const pid_t process = fork();
-    if (process == 0)
-        become(child, output);
-    if (process < 0)
-        error_errno(error, "cannot start a process");
-    close(output);
-    return process;
+    if (!in_time) {
+        error_set(why, "no end after %g s", child->timeout_s);
+        return ENDED_BY_TIMEOUT;
+    }
+    if (process.signal)
+        error_set(why, "ended by signal %d", process.signal);
+    else
+        error_set(why, "exit status %d", process.status);
+    return process.status == 0 ? ENDED_WELL : ENDED_BADLY;
 }
 
 enum ending child_run(const struct child *child, struct error *why)
 {
-    const pid_t process = start(child, why);
-    if (process < 0)
+    const size_t count = json_array_size(child->words);
+    char **words = count ? calloc(count + 1, sizeof *words) : NULL;
+    if (!words) {
+        error_set(why, "%s", count ? "out of memory" : "the command is empty");
         return ENDED_BADLY;
-    const bool ended = await(process, child->timeout_s, 0);
-    if (!ended) {
-        kill(process, SIGTERM);
-        await(process, grace_s, interrupt_count);
     }
-    kill_session(process);
-    int status = 0;
-    waitpid(process, &status, 0);
-
-    if (child_interrupt()) {
-        error_set(why, "interrupted");
-        return ENDED_BY_INTERRUPT;
-    }
-    if (!ended) {
-        error_set(why, "no end after %g s", child->timeout_s);
-        return ENDED_BY_TIMEOUT;
-    }
-    if (WIFSIGNALED(status))
-        error_set(why, "ended by signal %d", WTERMSIG(status));
-    else
-        error_set(why, "exit status %d", WEXITSTATUS(status));
-    return status == 0 ? ENDED_WELL : ENDED_BADLY;
+    for (size_t i = 0; i < count; i++)
+        words[i] = (char *)json_string_value(json_array_get(child->words, i));
+    const enum ending ending = run_words(child, words, why);
+    free(words);
+    return ending;
 }
 
 static bool is_program(const char *directory, const char *path)

@@ -15,12 +15,6 @@ struct child {
 
 enum ending { ENDED_WELL, ENDED_BADLY, ENDED_BY_TIMEOUT, ENDED_BY_INTERRUPT };
 
-/* From now on SIGINT, SIGTERM and SIGHUP end the running command instead of us. */
-int child_catch_interrupts(struct error *error);
-
-/* The signal that has asked us to stop, or 0. */
-int child_interrupt(void);
-
 /* `why` explains any ending but the good one. */
 enum ending child_run(const struct child *child, struct error *why);
 
