@@ -8,6 +8,7 @@
 #include "runtime/describe.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 enum { RANKS = 128, SOCKETS = 2, STRETCHES = 112, PHASES = 8 };
@@ -83,14 +84,24 @@ static json_t *make_up_part(int node)
     return part;
 }
 
-static void print_times(const char *report, double began, double cpu_before)
+static double seconds_between(struct timeval from, struct timeval to)
+{
+    return (double)(to.tv_sec - from.tv_sec) + 1e-6 * (double)(to.tv_usec - from.tv_usec);
+}
+
+static void print_costs(const char *report, double began, const struct rusage *before)
 {
     struct stat status;
-    if (stat(report, &status) < 0)
+    struct rusage after;
+    if (stat(report, &status) < 0 || getrusage(RUSAGE_SELF, &after) < 0)
         exit(1);
     const double in_place = (double)status.st_ctim.tv_sec + 1e-9 * (double)status.st_ctim.tv_nsec;
-    printf("merged in %.2f s; parts removed %.2f s later; %.2f s of CPU in all\n", in_place - began,
-           clock_wall() - in_place, clock_thread_cpu() - cpu_before);
+    printf("merged in %.2f s; parts removed %.2f s later\n", in_place - began,
+           clock_wall() - in_place);
+    printf("that took %.2f s of CPU and %.2f s in the kernel, with %ld page faults, in %ld MB\n",
+           seconds_between(before->ru_utime, after.ru_utime),
+           seconds_between(before->ru_stime, after.ru_stime), after.ru_minflt - before->ru_minflt,
+           after.ru_maxrss / 1024);
 }
 
 int main(int argc, char **argv)
@@ -111,10 +122,12 @@ int main(int argc, char **argv)
     for (int node = 0; node < nodes; node++) {
         json_t *part = make_up_part(node);
         publication.first_rank = launch.first_rank;
-        const double began = clock_wall(), cpu_before = clock_thread_cpu();
+        struct rusage before;
+        getrusage(RUSAGE_SELF, &before);
+        const double began = clock_wall();
         publication_submit(&publication, part);
         if (node == nodes - 1)
-            print_times(publication.report.text, began, cpu_before);
+            print_costs(publication.report.text, began, &before);
         json_decref(part);
     }
     return 0;

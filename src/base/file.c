@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/bytes.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -99,13 +101,13 @@ int file_write_number(const char *path, uint64_t number)
     return file < 0 ? -1 : write_and_close(file, text, length);
 }
 
-int file_replace(const char *path, const void *bytes, size_t size, struct error *error)
+int file_replace_by(const char *path, file_filler *fill, const void *context, struct error *error)
 {
     /* Renaming over a device or a pipe would destroy it. */
     struct stat existing;
     if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
         int device = file_open(path, O_WRONLY);
-        if (device < 0 || write_and_close(device, bytes, size) < 0)
+        if (device < 0 || fill(device, context) < 0)
             return error_errno(error, "cannot write %s", path);
         return 0;
     }
@@ -124,12 +126,23 @@ int file_replace(const char *path, const void *bytes, size_t size, struct error 
     int file = file_open(draft.text, O_WRONLY | O_CREAT | O_EXCL);
     if (file < 0)
         return error_errno(error, "cannot write %s", path);
-    if (write_and_close(file, bytes, size) < 0 || rename(draft.text, path) < 0) {
+    if (fill(file, context) < 0 || rename(draft.text, path) < 0) {
         error_errno(error, "cannot write %s", path);
         unlink(draft.text);
         return -1;
     }
     return 0;
+}
+
+static int fill_with_bytes(int file, const void *context)
+{
+    const struct bytes *bytes = context;
+    return write_and_close(file, bytes->data, bytes->size);
+}
+
+int file_replace(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    return file_replace_by(path, fill_with_bytes, &(struct bytes){(char *)bytes, size}, error);
 }
 
 void file_list(const char *directory, const char *pattern, glob_t *paths)

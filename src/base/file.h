@@ -32,6 +32,10 @@ int file_write_number(const char *path, uint64_t number);
 /* Writes a whole file, so that readers see either the old content or the new. */
 int file_replace(const char *path, const void *bytes, size_t size, struct error *error);
 
+/* The same without holding the content: `fill` writes and closes `file`, or fails with errno. */
+typedef int file_filler(int file, const void *context);
+int file_replace_by(const char *path, file_filler *fill, const void *context, struct error *error);
+
 /* The sorted paths in `directory` whose names match `pattern`; to be freed with globfree. */
 void file_list(const char *directory, const char *pattern, glob_t *paths);
 

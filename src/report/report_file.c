@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 int report_read_bytes(const char *path, struct bytes *bytes, struct error *error)
 {
@@ -93,6 +94,7 @@ static bool print(const json_t *report, FILE *out)
     const char *key;
     const json_t *value;
     size_t i;
+    __fsetlocking(out, FSETLOCKING_BYCALLER);
     fputs("{\n", out);
     json_object_foreach ((json_t *)report, key, value) {
         if (strcmp(key, "nodes") != 0) {
@@ -120,7 +122,6 @@ char *report_text(const json_t *report)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
-    __fsetlocking(out, FSETLOCKING_BYCALLER);
     const bool printed = print(report, out);
     if (fclose(out) == 0 && printed)
         return text;
@@ -128,12 +129,23 @@ char *report_text(const json_t *report)
     return NULL;
 }
 
+/* A copy in memory would double what a rank needs to merge a large job. */
+static int print_and_close(int file, const void *report)
+{
+    enum { BUFFER_SIZE = 1 << 20 }; /* A parallel file system wants large writes. */
+    FILE *out = fdopen(file, "w");
+    if (!out) {
+        close(file);
+        return -1;
+    }
+    char *buffer = malloc(BUFFER_SIZE);
+    setvbuf(out, buffer, _IOFBF, BUFFER_SIZE);
+    const bool printed = print(report, out), closed = fclose(out) == 0;
+    free(buffer);
+    return printed && closed ? 0 : -1;
+}
+
 int report_save(const json_t *report, const char *path, struct error *error)
 {
-    char *text = report_text(report);
-    if (!text)
-        return error_set(error, "cannot write %s: out of memory", path);
-    int result = file_replace(path, text, strlen(text), error);
-    free(text);
-    return result;
+    return file_replace_by(path, print_and_close, report, error);
 }
