@@ -107,8 +107,7 @@ static bool repeats_header(const struct table *table, const struct record *recor
 {
     for (int c = 0; c < record->extent; c++) {
         struct cell cell = name_in(record, c);
-        const char *name = table_name(table, c);
-        if (strncmp(name, cell.text, cell.length) != 0 || name[cell.length])
+        if (!cell_is(cell, table_name(table, c)))
             return false;
     }
     return true;
@@ -129,22 +128,32 @@ static bool is_summary(const struct table *table, const struct record *record)
     return false;
 }
 
+/* For a cell of the latest row that is not a bare number. */
+static double read_cell(const struct table *table, struct column *column, struct cell cell)
+{
+    double number;
+    enum cell_kind kind = number_read(cell, table->layout.notation, &number);
+    if (column->counts[kind]++ == 0 && kind == CELL_WORD) {
+        column->first_word_row = table->row_count - 1;
+        snprintf(column->first_word, sizeof column->first_word, "%.*s", cell.length, cell.text);
+    }
+    return number;
+}
+
 static void add_row(struct table *table, const struct record *record)
 {
-    int row = table->row_count++;
+    const int row = table->row_count++, count = record->count, column_count = table->column_count;
     table->rows[row] = (struct row){record->start, record->line};
-    for (int c = 0; c < table->column_count; c++) {
-        struct column *column = &table->columns[c];
-        if (c < record->count && !isnan(column->numbers[row] = record->numbers[c])) {
+    struct column *column = table->columns;
+    for (int c = 0; c < column_count; c++, column++) {
+        double number = c < count ? record->numbers[c] : NAN;
+        if (isnan(number))
+            number = read_cell(table, column, c < count ? record->cells[c] : (struct cell){"", 0});
+        else
             column->counts[CELL_NUMBER]++;
-            continue;
-        }
-        struct cell cell = c < record->count ? record->cells[c] : (struct cell){"", 0};
-        enum cell_kind kind = number_read(cell, table->layout.notation, &column->numbers[row]);
-        if (column->counts[kind]++ == 0 && kind == CELL_WORD) {
-            column->first_word_row = row;
-            snprintf(column->first_word, sizeof column->first_word, "%.*s", cell.length, cell.text);
-        }
+        /* A column with a word gives no numbers, so its memory is left untouched. */
+        if (!column->counts[CELL_WORD])
+            column->numbers[row] = number;
     }
 }
 

@@ -208,8 +208,17 @@ bool record_is_last(const struct record_reader *reader)
 
 long record_lines_left(const struct record_reader *reader)
 {
-    long lines = 0;
-    for (const char *at = reader->at; at < reader->end; lines++)
-        at = find(at, reader->end, reader->newline) + 1;
+    /* A loop of fixed length, which the compiler turns into the vectors that every CPU has. */
+    enum { BLOCK = 128 };
+    const char *at = reader->at, newline = reader->newline;
+    long lines = at < reader->end && reader->end[-1] != newline;
+    for (; reader->end - at >= BLOCK; at += BLOCK) {
+        unsigned char found = 0;
+        for (int i = 0; i < BLOCK; i++)
+            found += at[i] == newline;
+        lines += found;
+    }
+    for (; at < reader->end; at++)
+        lines += *at == newline;
     return lines;
 }

@@ -11,6 +11,15 @@ struct cell {
     int length;
 };
 
+/* Cells are short, and most differ at once, so a call of strncmp would cost more than this. */
+static inline bool cell_is(struct cell cell, const char *text)
+{
+    for (int i = 0; i < cell.length; i++)
+        if (cell.text[i] != text[i])
+            return false;
+    return !text[cell.length];
+}
+
 struct record {
     const char *start; /* in the text */
     int line;          /* on which it starts */

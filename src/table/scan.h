@@ -9,7 +9,8 @@
 
 static inline const char *scan_digits(const char *at, uint64_t *value)
 {
-    for (unsigned digit; (digit = (unsigned char)*at - '0') < 10; at++)
+#pragma GCC unroll 8
+    for (uint64_t digit; (digit = (uint64_t)(unsigned char)*at - '0') < 10; at++)
         *value = *value * 10 + digit;
     return at;
 }
@@ -53,8 +54,7 @@ static inline const char *scan_number(const char *text, char decimal, double *nu
             at = end;
         }
     }
-    *number = count && count <= EXACT_DIGITS
-                  ? copysign(scan_scale(digits, exponent), 0.5 - negative)
-                  : NAN;
+    static const double signs[] = {1, -1};
+    *number = count && count <= EXACT_DIGITS ? signs[negative] * scan_scale(digits, exponent) : NAN;
     return at;
 }

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Going through the rows again skips most of their text, so the CPU would not fetch ahead. */
+enum { ROWS_AHEAD = 16 };
+
 const char *table_path(const struct table *table)
 {
     return table->path;
@@ -126,8 +129,7 @@ static int *slot_of(struct cell cell, int *slots, size_t mask, char *const *name
 {
     for (size_t at = bytes_crc(0, cell.text, cell.length);; at++) {
         int *slot = &slots[at & mask];
-        if (!*slot || (strncmp(names[*slot - 1], cell.text, cell.length) == 0 &&
-                       !names[*slot - 1][cell.length]))
+        if (!*slot || cell_is(cell, names[*slot - 1]))
             return slot;
     }
 }
@@ -146,9 +148,15 @@ const struct labels *table_labels(struct table *table, int column, struct error 
     int count = 0, row = 0;
     record_scan_numbers(table->reader, 0);
     for (; slots && names && of_row && row < table->row_count; row++) {
+        if (row + ROWS_AHEAD < table->row_count)
+            __builtin_prefetch(table->rows[row + ROWS_AHEAD].start);
         record_seek(table->reader, table->rows[row].start, 0, table->layout.delimiter);
         const struct record *record = record_next_cells(table->reader, column + 1);
         struct cell cell = column < record->count ? record->cells[column] : (struct cell){"", 0};
+        if (row && cell_is(cell, names[of_row[row - 1]])) {
+            of_row[row] = of_row[row - 1];
+            continue;
+        }
         int *slot = slot_of(cell, slots, size - 1, names);
         if (!*slot && (names[count] = strndup(cell.text, cell.length)))
             *slot = ++count;
