@@ -15,6 +15,7 @@ struct scan {
     uint32_t *waiting;  /* the same for points that have a neighbour, but no cluster yet */
     uint32_t *fresh;    /* and for cores of the present cluster that have not looked around yet */
     int *stack, height; /* the blocks with such cores */
+    int *skips;         /* for a block where none waits: how many after it are known to be so too */
     int *clusters, cluster;
 };
 
@@ -57,7 +58,7 @@ static int find_cores(void *context, int home, int thread, struct error *error)
     struct scan *scan = context;
     uint32_t members = space_members(scan->space, home);
     struct lookers lookers = {scan, home, members, {0}};
-    space_visit(scan->space, home, count_neighbours, &lookers);
+    space_visit(scan->space, home, NULL, count_neighbours, &lookers);
     scan->waiting[home] = scan->cores[home] = members & ~lookers.points;
     for (int i = 0; i < BLOCK_POINTS; i++)
         scan->waiting[home] |= lookers.counts[i] > 1 ? bit_of(i) : 0;
@@ -75,6 +76,18 @@ static void join(struct scan *scan, int block, uint32_t points)
     for (; points; points &= points - 1)
         scan->clusters[scan->space->rows[block * BLOCK_POINTS + __builtin_ctz(points)]] =
             scan->cluster;
+}
+
+/* Without this, each block of a dense cluster would go through nearly all the others. */
+static bool any_waiting(void *context, int first, int end)
+{
+    const struct scan *scan = ((struct lookers *)context)->scan;
+    int block = first;
+    while (block < end && !scan->waiting[block])
+        block += 1 + scan->skips[block];
+    if (block > first)
+        scan->skips[first] = block - first - 1;
+    return block < end;
 }
 
 static bool claim_neighbours(void *context, int block)
@@ -103,7 +116,7 @@ static void form_clusters(struct scan *scan, int rows)
             int home = scan->stack[--scan->height];
             struct lookers lookers = {scan, home, scan->fresh[home], {0}};
             scan->fresh[home] = 0;
-            space_visit(scan->space, home, claim_neighbours, &lookers);
+            space_visit(scan->space, home, any_waiting, claim_neighbours, &lookers);
             progress_add(&scan->progress, __builtin_popcount(lookers.points));
         }
         scan->cluster++;
@@ -117,12 +130,13 @@ int dbscan(const struct dataset *dataset, double radius, int least_points, int t
     size_t blocks = space ? space->points.block_count : 1;
     uint32_t *masks = calloc(blocks, 3 * sizeof *masks);
     struct scan scan = {space, BEST_VARIANT(neighbours_in), least_points,
-                        .stack = calloc(blocks, sizeof(int)), .clusters = clusters};
+                        .stack = calloc(blocks, 2 * sizeof(int)), .clusters = clusters};
     int result = space && masks && scan.stack ? 0 : error_errno(error, "cannot cluster the rows");
     if (result == 0) {
         scan.cores = masks;
         scan.waiting = masks + blocks;
         scan.fresh = masks + 2 * blocks;
+        scan.skips = scan.stack + blocks;
         progress_start(&scan.progress, "clustering", 2.0 * dataset->rows);
         if ((result = parallel_run((int)blocks, threads, find_cores, &scan, error)) == 0)
             form_clusters(&scan, dataset->rows);

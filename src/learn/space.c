@@ -1,6 +1,7 @@
 #include "learn/space.h"
 
 #include "base/bytes.h"
+#include "base/random.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,17 +43,31 @@ static void standardise(struct space *space, const struct dataset *dataset)
                 (float)((dataset_row(dataset, row)[i] - means[i]) * scales[i]);
 }
 
-struct axis {
-    const float *coordinates;
-    size_t stride;
-};
-
-static int along_axis(const void *left, const void *right, void *context)
+/* Moves the points first to end - 1 so that none before `middle` lies beyond one from there on. */
+static void divide(struct space *space, int dimension, int first, int middle, int end)
 {
-    const struct axis *axis = context;
-    float a = axis->coordinates[*(const int *)left * axis->stride];
-    float b = axis->coordinates[*(const int *)right * axis->stride];
-    return (a > b) - (a < b);
+    const float *axis = space->coordinates + dimension;
+    const size_t stride = space->dimensions;
+    int *rows = space->rows;
+    struct random random = {middle};
+    for (int last = end - 1; first < last;) {
+        const int chosen = first + (int)random_below(&random, last - first + 1);
+        const float pivot = axis[rows[chosen] * stride];
+        int low = first, high = last;
+        while (low <= high) {
+            while (axis[rows[low] * stride] < pivot)
+                low++;
+            while (axis[rows[high] * stride] > pivot)
+                high--;
+            if (low <= high) {
+                const int row = rows[low];
+                rows[low++] = rows[high];
+                rows[high--] = row;
+            }
+        }
+        first = high < middle ? low : first;
+        last = middle < low ? high : last;
+    }
 }
 
 /* Finds the subtree's box, and returns the dimension in which its points vary most. */
@@ -88,9 +103,9 @@ static void build(struct space *space, struct subtree tree)
 {
     int first = tree.first * BLOCK_POINTS,
         end = (int)fmin(tree.end * BLOCK_POINTS, space->point_count);
-    struct axis axis = {space->coordinates + survey(space, tree, first, end), space->dimensions};
+    const int widest = survey(space, tree, first, end);
     if (tree.end - tree.first > 1) {
-        qsort_r(space->rows + first, end - first, sizeof(int), along_axis, &axis);
+        divide(space, widest, first, half_of(tree, true).first * BLOCK_POINTS, end);
         build(space, half_of(tree, false));
         build(space, half_of(tree, true));
         return;
@@ -149,6 +164,7 @@ struct visit {
     const struct space *space;
     int home;
     const float *home_box;
+    space_filter *filter;
     space_visitor *visitor;
     void *context;
 };
@@ -172,7 +188,8 @@ static bool may_touch(const struct space *space, const float *a, const float *b)
 
 static bool descend(const struct visit *visit, struct subtree tree)
 {
-    if (!may_touch(visit->space, visit->home_box, box_of(visit->space, tree)))
+    if ((visit->filter && !visit->filter(visit->context, tree.first, tree.end)) ||
+        !may_touch(visit->space, visit->home_box, box_of(visit->space, tree)))
         return true;
     if (tree.end - tree.first == 1)
         return visit->visitor(visit->context, tree.first);
@@ -181,10 +198,11 @@ static bool descend(const struct visit *visit, struct subtree tree)
            descend(visit, half_of(tree, !upper_first));
 }
 
-void space_visit(const struct space *space, int home, space_visitor *visitor, void *context)
+void space_visit(const struct space *space, int home, space_filter *filter, space_visitor *visitor,
+                 void *context)
 {
     struct subtree root = {0, 0, space->points.block_count}, leaf = root;
     while (leaf.end - leaf.first > 1)
         leaf = half_of(leaf, home >= half_of(leaf, true).first);
-    descend(&(struct visit){space, home, box_of(space, leaf), visitor, context}, root);
+    descend(&(struct visit){space, home, box_of(space, leaf), filter, visitor, context}, root);
 }
