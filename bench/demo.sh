@@ -15,9 +15,9 @@ run() {
         "$build/bin/pcap-mpi" simulate -- mpirun.openmpi -n 2 "$build/bench/kernels" "${@:2}"
 }
 
-# Both runs do the same work, sized for this machine. The first phase only fills the memory.
-mapfile -t phases < <(run off memory:1 memory:30 compute:60 |
-    awk -v seconds=$phase_seconds 'NR > 1 && /steps/ { printf "%s%d\n", $1, $2 * seconds / $5 }')
+# Both runs do the same work, sized for this machine.
+mapfile -t phases < <(run off memory:30 compute:60 |
+    awk -v seconds=$phase_seconds '/steps/ { printf "%s%d\n", $1, $2 * seconds / $5 }')
 
 echo "== Uncapped"
 run monitor "${phases[@]}"

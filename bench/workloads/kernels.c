@@ -14,21 +14,31 @@ enum { HALO_WIDTH = 1 << 14, HALO_ROWS = 16, HALO_SWEEPS = 20, STEPS_IN_A_PHASE 
 static int rank, ranks;
 static double *stream_a, *stream_b;
 
-/* Each step returns 1 if its arithmetic came out right. */
+/* A virtual machine's first touch of memory may cost as much as a hundred steps, or nearly none. */
+static void fill_streams(void)
+{
+    stream_a = malloc(STREAM_LENGTH * sizeof *stream_a);
+    stream_b = malloc(STREAM_LENGTH * sizeof *stream_b);
+    if (!stream_a || !stream_b)
+        abort();
+    for (int i = 0; i < STREAM_LENGTH; i++) {
+        stream_a[i] = 2;
+        stream_b[i] = 0.5;
+    }
+}
+
+/*
+ * Each step returns 1 if its arithmetic came out right.
+ *
+ * The running sum limits what one rank draws from memory. A socketful of ranks is still bound by
+ * that, but two are not: they would fill the link of a chiplet whenever they happened to share one.
+ */
 static double memory_step(void)
 {
-    if (!stream_a) {
-        stream_a = calloc(STREAM_LENGTH, sizeof *stream_a);
-        stream_b = malloc(STREAM_LENGTH * sizeof *stream_b);
-        if (!stream_a || !stream_b)
-            abort();
-        for (int i = 0; i < STREAM_LENGTH; i++)
-            stream_b[i] = 1;
-    }
-    const double before = stream_a[STREAM_LENGTH - 1];
+    double sum = 0;
     for (int i = 0; i < STREAM_LENGTH; i++)
-        stream_a[i] += 2 * stream_b[i];
-    return stream_a[STREAM_LENGTH - 1] - before - 1;
+        sum += stream_a[i] * stream_b[i];
+    return sum / STREAM_LENGTH;
 }
 
 static double converge(int rounds)
@@ -111,6 +121,10 @@ static bool run_phase(const char *phase)
 
 int main(int argc, char **argv)
 {
+    /* Before MPI starts, so that it counts in neither the time nor the energy. */
+    for (int i = 1; i < argc && !stream_a; i++)
+        if (strstr(argv[i], "memory") || strstr(argv[i], "phased"))
+            fill_streams();
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
