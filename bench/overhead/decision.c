@@ -51,6 +51,7 @@ static double time_decision(struct board *board, int round)
     struct observation observation = {0};
     watch_look(&watch,
                (double[MAX_SOCKETS]){governor.throttles[0].cap_w, governor.throttles[1].cap_w});
+    watch_read_meters(&watch);
     watch_end_interval(&watch, &observation);
     observation.wall_s = round * job.settings.interval_s;
     governor_decide(&governor, &observation);

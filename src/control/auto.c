@@ -1,6 +1,7 @@
 /* Policy auto: the least energy within a budget of slowdown. docs/auto.md tells how it decides. */
 #include "control/auto.h"
 
+#include "control/forecast.h"
 #include "control/plan.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ static void characterise(struct controller *controller, const struct observation
 {
     const struct policy_setup *setup = &controller->setup;
     const struct phases *phases = &controller->phases;
-    struct phase *phase = phases->strays ? phases->candidate : phases->current;
+    struct phase *phase = phases->detour.strays ? phases->detour.candidate : phases->current;
     if (!phase || controller->pace.before.capped > 0)
         return;
     for (int s = 0; s < setup->socket_count; s++) {
@@ -86,10 +87,12 @@ static const char *steer(struct controller *controller, double intervals, double
     };
     struct phases *phases = &controller->phases;
     struct phase *phase = phases->current;
-    if (!phase && !phases->strays)
+    if (!phase && !phases->detour.strays)
         return "no sign of progress";
-    if (!phase || phases->strays > 1 || !phase_is_ready(phase))
+    if (!phase || phases->detour.strays > 1 || !phase_is_ready(phase))
         return "measuring a new phase";
+    if (controller->stalled)
+        return "progress has stalled";
     if (phase->time.filter.noise > most_noise * most_noise * phase->span_length)
         return "progress is too uneven to measure";
     if (!controller->setup.alone && controller->window != WINDOW_NONE) {
@@ -115,6 +118,32 @@ static const char *steer(struct controller *controller, double intervals, double
     return reasons[plan.limit];
 }
 
+static void post_lookout(struct controller *controller, const double depths[])
+{
+    const struct phases *phases = &controller->phases;
+    struct phase *phase = phases->current;
+    struct lookout *lookout = &controller->lookout;
+    *lookout = (struct lookout){0};
+    if (!phase || !phase->started || phases->detour.strays > 1)
+        return;
+    double loss = forecast_loss(phase, depths);
+    if (!controller->setup.alone)
+        loss = controller->window == WINDOW_NONE ? ledger_loss(&phase->time) : 0;
+    *lookout = (struct lookout){
+        .phase = phase,
+        .expected = ledger_uncapped(&phase->time) * (1 - loss),
+        .concerned = !controller->stalled && (phases->count > 1 || forecast_worst_loss(depths) > 0),
+        .impatient = phases->detour.strays && phase == phases->detour.origin,
+        .silence = controller->pace.silence,
+    };
+}
+
+static bool glance(void *state, const struct glance *glance)
+{
+    struct controller *controller = state;
+    return lookout_glance(&controller->lookout, glance);
+}
+
 static int decide(void *state, const struct observation *observation, struct decision *decision,
                   struct error *error)
 {
@@ -135,12 +164,14 @@ static int decide(void *state, const struct observation *observation, struct dec
     /* After a skipped interval, the other nodes may have left the window without us. */
     bool reference = controller->window == WINDOW_SURE && intervals < 1.6;
     struct span span;
-    if (pace_add(&controller->pace, setup, observation, decision, reference, &span) &&
-        phases_add(&controller->phases, setup, &span, controller->age) < 0)
+    bool ended = pace_add(&controller->pace, setup, observation, decision, reference, &span);
+    if (ended && phases_add(&controller->phases, setup, &span, controller->age) < 0)
         return error_set(error, "policy auto is out of memory");
+    controller->stalled =
+        (controller->stalled || observation->cut_short) && controller->pace.silence >= intervals / 2 && !ended;
     characterise(controller, observation);
 
-    if (!setup->alone)
+    if (!setup->alone && !observation->cut_short)
         controller->window =
             schedule_shared(&controller->schedule, observation->wall_s, settings->interval_s,
                             controller->age, settings->slowdown_percent / 100);
@@ -150,6 +181,7 @@ static int decide(void *state, const struct observation *observation, struct dec
             decision->phase = p + 1;
     double depths[MAX_SOCKETS] = {0};
     const char *reason = steer(controller, intervals, depths);
+    post_lookout(controller, depths);
     for (int s = 0; s < setup->socket_count; s++) {
         struct cap_range range = setup->ranges[s];
         double cap_w = fmax(round(range.found_w * (1 - depths[s])), range.floor_w);
@@ -159,4 +191,4 @@ static int decide(void *state, const struct observation *observation, struct dec
     return 0;
 }
 
-const struct policy_ops auto_policy = {create, destroy, decide, auto_outcome, auto_list_findings};
+const struct policy_ops auto_policy = {create, destroy, decide, auto_outcome, auto_list_findings, glance};

@@ -1,10 +1,12 @@
 /* The state of policy auto, shared by the code that decides and the code that reports. */
 #pragma once
 
+#include "control/lookout.h"
 #include "control/phases.h"
 #include "control/schedule.h"
 
 struct controller {
+    struct lookout lookout;
     struct policy_setup setup;
     struct pace pace;
     struct phases phases;
@@ -12,6 +14,7 @@ struct controller {
     enum window window;        /* what the running interval is, in a job of several nodes */
     double age;                /* in intervals */
     double rest_w, rest_basis; /* what the node draws besides its sockets */
+    bool stalled;              /* the lookout saw a silence, which has not ended */
     bool found_no_gain;
 };
 

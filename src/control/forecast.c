@@ -13,13 +13,16 @@ static const double rate_tolerance = 0.015, power_tolerance = 0.025, most_unseen
 /* Each socket gives two more chances of a false alarm, so its misfits count for less. */
 static const double socket_weight = 0.7;
 
+/* A forecast of a socket's fall in speed is sharp if its deviation is within this, plus a share. */
+static const double sharp_doubt = 0.04, sharp_share = 0.15;
+
 /* How much other nodes may change the loss in an interval: at first, later, and at a stroke. */
 static const double early_unrest = 0.04, lasting_unrest = 0.008, sudden_unrest = 0.05;
 
-double forecast_worst_loss(const struct policy_setup *setup, const double depths[])
+double forecast_worst_loss(const double depths[MAX_SOCKETS])
 {
     double deepest = 0;
-    for (int s = 0; s < setup->socket_count; s++)
+    for (int s = 0; s < MAX_SOCKETS; s++)
         deepest = fmax(deepest, depths[s]);
     return fmin(steepest * deepest, most_loss);
 }
@@ -35,7 +38,7 @@ double forecast_power_w(const struct phase *phase, const double depths[])
 static double loss_with_claim(const struct phase *phase, const double depths[], double claim)
 {
     if (!phase->started)
-        return forecast_worst_loss(phase->setup, depths) / 3;
+        return forecast_worst_loss(depths) / 3;
     double slowdown = slack_slowdown(phase, depths, claim);
     return fmin(slowdown / (1 + slowdown), most_loss);
 }
@@ -48,7 +51,7 @@ double forecast_loss(const struct phase *phase, const double depths[])
 double forecast_cut(const struct phase *phase, const double depths[])
 {
     if (!phase->started)
-        return forecast_worst_loss(phase->setup, depths) / 2;
+        return forecast_worst_loss(depths) / 2;
     double uncapped_w = forecast_power_w(phase, NULL);
     return uncapped_w > 0 ? fmin(1 - forecast_power_w(phase, depths) / uncapped_w, most_loss) : 0;
 }
@@ -107,27 +110,39 @@ static double rate_misfit(const struct phase *phase, const struct span *span, do
     return fmax(misfit, surprise(&phase->time.filter, &reading, unseen, tolerance));
 }
 
-double forecast_misfit(const struct phase *phase, const struct span *span, double age)
+static bool knows(const struct response *socket, double depth, double capped)
+{
+    double doubt = sharp_doubt + sharp_share * fabs(curve_fall(&socket->speed, depth));
+    return capped * capped * curve_variance(&socket->speed, 0, depth) < doubt * doubt;
+}
+
+struct fit forecast_fit(const struct phase *phase, const struct span *span, double age)
 {
     if (span->signal != phase->signal)
-        return INFINITY;
+        return (struct fit){INFINITY, -INFINITY, true};
     if (isnan(span->rate))
-        return 0;
+        return (struct fit){0};
     /* Without the jitter, an erratic job would be cut into phases that each look steady. */
     double tolerance = rate_tolerance * rate_tolerance +
                        fmax(0, span->jitter * span->jitter - phase->time.filter.noise);
     double unseen = age - phase->last_seen, misfit = 0;
+    double spread = phase->time.filter.noise / span->caps.intervals;
+    bool sharp = true;
     for (int s = 0; s < phase->setup->socket_count && phase->started; s++) {
         const struct response *socket = &phase->sockets[s];
         struct reading reading;
-        if (response_read_speed(socket, s, span, &reading))
+        if (response_read_speed(socket, s, span, &reading)) {
             misfit =
                 fmax(misfit, fabs(surprise(&socket->speed.filter, &reading, unseen, tolerance)));
+            spread = fmax(spread, filter_spread(&socket->speed.filter, &reading));
+            sharp &= knows(socket, span->caps.depths[s], span->caps.capped);
+        }
         if (socket->metered && response_read_power(socket, s, span, &reading))
             misfit = fmax(misfit, fabs(surprise(&socket->power.filter, &reading, unseen,
                                                 power_tolerance * power_tolerance)));
     }
-    return fmax(socket_weight * misfit, rate_misfit(phase, span, unseen, tolerance));
+    misfit = fmax(socket_weight * misfit, rate_misfit(phase, span, unseen, tolerance));
+    return (struct fit){misfit, -(misfit * misfit + log(spread + tolerance)) / 2, sharp};
 }
 
 void forecast_doubt(struct phase *phase, const struct span *span)

@@ -9,7 +9,7 @@ struct move {
 };
 
 /* The share of its time that code which we know nothing about may lose at these depths. */
-double forecast_worst_loss(const struct policy_setup *setup, const double depths[]);
+double forecast_worst_loss(const double depths[MAX_SOCKETS]);
 
 /* Of all sockets; NULL is uncapped. */
 double forecast_power_w(const struct phase *phase, const double depths[]);
@@ -24,8 +24,14 @@ struct move forecast_move(const struct phase *phase, const struct span *span);
 /* The span's rate, as a reading for the phase's ledger of time. */
 struct reading forecast_read_rate(const struct phase *phase, const struct span *span);
 
-/* How unlike the phase a span is, in deviations. `age` is the job's. */
-double forecast_misfit(const struct phase *phase, const struct span *span, double age);
+struct fit {
+    double misfit;     /* in deviations */
+    double likelihood; /* its logarithm, which also counts a vague forecast against the phase */
+    bool sharp;        /* the phase knows these caps well enough for a fit to identify it */
+};
+
+/* How like the phase a span is. `age` is the job's. */
+struct fit forecast_fit(const struct phase *phase, const struct span *span, double age);
 
 /* Takes a span that fits no phase as a sign that this one is noisier than it seemed. */
 void forecast_doubt(struct phase *phase, const struct span *span);

@@ -41,7 +41,7 @@ static enum signal choose_signal(struct pace *pace, int socket_count, const stru
         beat->quiet += intervals;
         for (int s = 0; s < socket_count && beat->quiet > 0; s++) {
             if (rate_of(signal, &samples[s]) > 0)
-                *beat = (struct beat){0, fmax(beat->quiet, 0.5 * fmin(beat->gap, useless_gap))};
+                *beat = (struct beat){0, fmax(fmax(beat->quiet, 1), fmin(beat->gap, useless_gap) / 2)};
         }
         if (beat->gap == 0 || beat->gap > useless_gap || beat->quiet > 2.5 * beat->gap)
             continue;
@@ -101,7 +101,7 @@ static void add_power(struct pace *pace, const struct policy_setup *setup,
     for (int s = 0; s < setup->socket_count; s++) {
         if (samples[s].power_w > 0)
             pace->sums.energy += samples[s].power_w * intervals;
-        settled &= lag < 0.1 || fabs(caps->depths[s] - pace->before.depths[s]) < 0.03;
+        settled &= lag < 0.1 * intervals || fabs(caps->depths[s] - pace->before.depths[s]) < 0.03;
     }
     if (!settled)
         return;
@@ -215,6 +215,8 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
         sums->busy[s] += samples[s].least_mpi_share * intervals;
     }
     pace->open += intervals;
+    bool moved = signal != SIGNAL_NONE && pace->beats[signal].quiet == 0;
+    pace->silence = moved ? age : pace->silence + intervals;
 
     /* A span runs from one count to another; the rest of the interval begins the next. */
     bool ends =
@@ -232,8 +234,7 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
     *span = close_span(pace, setup, signal, ages);
 
     /* A signal that we turn to while it is quiet has to move once before a span can start. */
-    bool anchored =
-        signal != SIGNAL_NONE && (signal == sums->signal || pace->beats[signal].quiet == 0);
+    bool anchored = moved || signal == sums->signal;
     *sums = (struct span){.signal = anchored ? signal : SIGNAL_NONE};
     expose(&sums->caps, &caps, tail);
     for (int s = 0; s < setup->socket_count; s++)

@@ -47,6 +47,7 @@ struct pace {
     struct span sums; /* of the open span, each weighted by time */
     double ages[MAX_SOCKETS];
     double open;      /* intervals since the last span ended */
+    double silence;   /* and since the signal last moved */
     double usual_age; /* about as long as an iteration under way has left to run */
     double last_rate, jitter;
     long rates_seen;

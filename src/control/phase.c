@@ -12,9 +12,6 @@ static const double inherited_loss = 0.15;
 /* A rate so many deviations off under caps shows that the loss has jumped. */
 static const double jump_deviations = 3;
 
-/* The log odds at which a phase is relieved, and the least deviation that they assume. */
-static const double enough_relief = 3, relief_tolerance = 0.015;
-
 /* What a new phase takes from its sibling's noise counts as this many readings at most. */
 static const double inherited_evidence = 6;
 
@@ -27,6 +24,7 @@ struct phase *phase_create(const struct policy_setup *setup, const struct span *
     phase->setup = setup;
     phase->signal = span->signal;
     phase->span_length = span->caps.intervals;
+    phase->reference_rate = span->rate;
     phase->options_age = INFINITY;
     bool inherits = !setup->alone && !span_is_reference(span);
     ledger_start(&phase->time, span->rate, 0, inherits ? inherited_loss * inherited_loss : 0);
@@ -42,24 +40,6 @@ bool phase_is_ready(const struct phase *phase)
 {
     return phase->started && phase->reference_intervals > 1.4 * fmin(phase->span_length, 1) &&
            phase->intervals > 1.5 * phase->span_length;
-}
-
-bool phase_is_relieved(const struct phase *phase)
-{
-    return phase->relief > enough_relief;
-}
-
-static void weigh_relief(struct phase *phase, const struct span *span)
-{
-    if (phase_is_relieved(phase))
-        phase->relief = 0;
-    if (!(span->caps.capped > 0.5 && span->rate > 0 && phase->started))
-        return;
-    double expected = forecast_loss(phase, span->caps.depths) * span->caps.capped;
-    double loss = 1 - span->rate / ledger_uncapped(&phase->time);
-    double variance =
-        phase->time.filter.noise / span->caps.intervals + relief_tolerance * relief_tolerance;
-    phase->relief = fmax(0, phase->relief + expected * (expected / 2 - loss) / variance);
 }
 
 static void book_time(struct phase *phase, const struct span *span, double unseen)
@@ -78,6 +58,9 @@ static void book_time(struct phase *phase, const struct span *span, double unsee
     if (excess > 0 && !span_is_reference(span) && reading.error < 2 * fmax(ledger_loss(ledger), 0))
         ledger_move(ledger, 0, 0, excess);
     ledger_charge(ledger, span->caps.exposed * span->caps.intervals);
+    /* A logarithm would take a deep fall for a loss of more than all. */
+    if (reading.error < -0.2)
+        reading.error = expm1(reading.error + 0.2) - 0.2;
     filter_learn(&ledger->filter, &reading);
 }
 
@@ -133,6 +116,10 @@ static void count_time(struct phase *phase, const struct span *span)
     /* Shared windows cannot grow to hold a long iteration, so there a part of one must do. */
     if (span->rate > 0 && (span_is_reference(span) || !phase->setup->alone))
         phase->reference_intervals += (1 - caps->exposed) * caps->intervals;
+    if (span->rate > 0 && span_is_reference(span))
+        phase->reference_rate +=
+            (span->rate / (1 - caps->exposed * ledger_loss(&phase->time)) - phase->reference_rate) *
+            fmin(caps->intervals / fmin(phase->reference_intervals, 6), 1);
     phase->span_length += 0.2 * (caps->intervals - phase->span_length);
     phase->options_age += caps->intervals;
     phase->energy += span->energy;
@@ -141,7 +128,6 @@ static void count_time(struct phase *phase, const struct span *span)
 void phase_learn(struct phase *phase, const struct span *span, double age)
 {
     double unseen = phase->intervals > 0 ? age - phase->last_seen : 0;
-    weigh_relief(phase, span);
     book_time(phase, span, unseen);
     book_power(phase, span, unseen);
     if (!span_is_reference(span)) {

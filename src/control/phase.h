@@ -20,6 +20,7 @@ struct phase {
     bool started; /* it has run uncapped, so its responses exist */
     double intervals, capped_intervals, reference_intervals, ready_intervals;
     double span_length; /* a recent mean */
+    double reference_rate; /* likewise */
     double last_seen;   /* the job's age then */
     double energy;      /* in watts times intervals */
 
@@ -27,7 +28,8 @@ struct phase {
     bool metered;               /* the second ledger has started */
     double depths[MAX_SOCKETS]; /* that the ledgers' losses belong to */
     double claim;               /* the share of the sockets' slack that was claimed then */
-    double relief;              /* the log odds that caps have stopped costing anything */
+
+    double odds; /* kept by recognise.c: that the job is in this phase and not the current one */
 
     /* Kept by slack.c. */
     double false_wait, false_wait_basis;
@@ -38,6 +40,10 @@ struct phase {
     double options_age;
     double planned_depths[MAX_SOCKETS], planned_slowdown;
     bool probing;
+
+    /* Kept by lookout.c. */
+    double unevenness, glances; /* the variance of the rate from glance to glance */
+    double longest_silence;
 
     double reference_due; /* kept by schedule.c */
     struct response sockets[];
@@ -52,8 +58,5 @@ void phase_learn(struct phase *phase, const struct span *span, double age);
 
 /* Whether it has had enough reference to be capped. */
 bool phase_is_ready(const struct phase *phase);
-
-/* Whether its caps have lately cost far less than they should. */
-bool phase_is_relieved(const struct phase *phase);
 
 struct account phase_account(const struct phase *phase);

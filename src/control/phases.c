@@ -1,66 +1,86 @@
 #include "control/phases.h"
 
 #include "control/forecast.h"
+#include "control/recognise.h"
 #include "control/stray.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* In deviations: when a span no longer fits its phase, and when it fits another. */
-static const double leave_above = 3.8, enter_below = 2.8;
-
-/* Twins differ by less than this share in their uncapped rates, and by more than this in depth. */
-static const double twin_rates = 0.06, twin_depths = 0.1;
+/* A new phase must last so many intervals. */
+static const double least_length = 1.4;
 
 /* A phase with fewer intervals of reference may be no more than a bad moment of the machine. */
 static const double least_proof = 6;
-
-enum { PERSISTENT_STRAYS = 3 };
 
 void phases_clear(struct phases *phases)
 {
     for (int i = 0; i < phases->count; i++)
         free(phases->known[i]);
-    free(phases->candidate);
+    free(phases->detour.candidate);
     *phases = (struct phases){0};
 }
 
-/* The candidate's spans are alike, so the last one stands for them all. */
-static struct account candidate_account(const struct phases *phases, const struct phase *after)
+static void write_off(struct phases *phases, struct account account)
 {
-    const struct phase *candidate = phases->candidate;
-    struct span all = phases->stray;
-    all.caps.intervals = candidate->intervals;
-    all.caps.capped = candidate->capped_intervals / candidate->intervals;
-    all.energy = candidate->energy;
-    return stray_account(candidate->setup, &all, phases->origin, after);
-}
-
-/* The strays were no new phase, and `after` follows them. */
-static void drop_candidate(struct phases *phases, struct phase *after)
-{
-    if (!phases->candidate)
-        return;
-    /* A stray that looked like another phase for one span was a brief visit to it. */
-    struct account account =
-        candidate_account(phases, phases->current != phases->origin ? phases->current : after);
     account_add(&phases->closed, &account);
-    if (phases->origin && phases->current == phases->origin && (!after || after == phases->origin))
-        forecast_doubt(phases->origin, &phases->stray);
-    free(phases->candidate);
-    phases->candidate = NULL;
-    phases->capped_strays = 0;
 }
 
 static void close_phase(struct phases *phases, int place)
 {
     struct phase *phase = phases->known[place];
-    struct account account = phase_account(phase);
-    account_add(&phases->closed, &account);
+    write_off(phases, phase_account(phase));
     phases->known[place] = phases->known[--phases->count];
     phases->current = phases->current == phase ? NULL : phases->current;
-    phases->origin = phases->origin == phase ? NULL : phases->origin;
+    phases->suspect = phases->suspect == phase ? NULL : phases->suspect;
+    phases->detour.origin = phases->detour.origin == phase ? NULL : phases->detour.origin;
     free(phase);
+}
+
+/* This node set no caps during it. */
+static struct account candidate_account(const struct phase *candidate)
+{
+    return (struct account){.intervals = candidate->intervals, .energy = candidate->energy};
+}
+
+static void drop_candidate(struct phases *phases)
+{
+    if (phases->detour.candidate)
+        write_off(phases, candidate_account(phases->detour.candidate));
+    free(phases->detour.candidate);
+    phases->detour.candidate = NULL;
+}
+
+/* Whether a held stray shows what its caps do to the phase that followed, however surprising. */
+static bool belongs(const struct detour *detour, int place, const struct phase *after, double age)
+{
+    const struct span *span = &detour->held[place];
+    if (!after || (place == 0 && after != detour->origin) || !(span->caps.capped > 0.15))
+        return false;
+    struct fit fit = forecast_fit(after, span, age);
+    return fit.misfit < leave_above || (!fit.sharp && span->rate < ledger_uncapped(&after->time));
+}
+
+/* `after` is the phase that the job is in now, if any. */
+static void end_detour(struct phases *phases, struct phase *after, double age)
+{
+    struct detour *detour = &phases->detour;
+    if (!detour->strays)
+        return;
+    drop_candidate(phases);
+    for (int i = detour->held_count - 1; i >= 0; i--) {
+        const struct span *span = &detour->held[i];
+        if (belongs(detour, i, after, age)) {
+            phase_learn(after, span, age);
+            continue;
+        }
+        write_off(phases, stray_account(span, i ? after : detour->origin, after));
+        if (after && span->caps.capped > 0.5 && (i || after == detour->origin))
+            phases->suspect = after;
+        if (after && after == detour->origin && i == 0)
+            forecast_doubt(after, span);
+    }
+    detour->strays = detour->held_count = 0;
 }
 
 /* With no room left, the phase that has counted least lately is closed. */
@@ -74,9 +94,9 @@ static void keep_candidate(struct phases *phases, double age)
     }
     if (phases->count == MAX_PHASES)
         close_phase(phases, least);
-    phases->current = phases->known[phases->count++] = phases->candidate;
-    phases->candidate = NULL;
-    phases->capped_strays = phases->strays = 0;
+    phases->current = phases->known[phases->count++] = phases->detour.candidate;
+    phases->detour.candidate = NULL;
+    end_detour(phases, phases->current, age);
 }
 
 /*
@@ -88,18 +108,18 @@ static void suspect_disguise(struct phases *phases, const struct span *span,
 {
     const struct span *last = &phases->last;
     const struct phase *phase = phases->current;
-    if (!phase || phases->strays || span->signal != last->signal ||
+    if (!phase || phases->detour.strays || span->signal != last->signal ||
         span->caps.exposed > last->caps.exposed - 0.3)
         return;
     double loss = 1 - last->rate / (faster ? ledger_uncapped(&faster->time) : span->rate);
     double hidden = loss - fmax(ledger_loss(&phase->time), 0);
-    if (!(hidden > 0) || loss > forecast_worst_loss(phase->setup, last->caps.depths) ||
-        (faster && forecast_misfit(faster, last, age) > leave_above))
+    if (!(hidden > 0) || loss > forecast_worst_loss(last->caps.depths) ||
+        (faster && forecast_fit(faster, last, age).misfit > leave_above))
         return;
     struct account account = {.lost = hidden * phases->unchecked / 2};
     account.unseen_lost = account.lost;
     account.lost_energy = account.lost * forecast_power_w(phase, NULL);
-    account_add(&phases->closed, &account);
+    write_off(phases, account);
 
     for (int i = 0; i < phases->count && phase->reference_intervals < least_proof; i++) {
         if (phases->known[i] == phase) {
@@ -109,76 +129,38 @@ static void suspect_disguise(struct phases *phases, const struct span *span,
     }
 }
 
-/* A phase that runs like this one uncapped, but has taken deeper caps. */
-static struct phase *find_twin(const struct phases *phases, const struct phase *phase)
+/* Uncapped strays that are alike make a new phase. */
+static int add_to_candidate(struct phases *phases, const struct policy_setup *setup,
+                            const struct span *span, double age)
 {
-    for (int i = 0; i < phases->count; i++) {
-        struct phase *other = phases->known[i];
-        double ratio = ledger_uncapped(&other->time) / ledger_uncapped(&phase->time);
-        if (other->signal == phase->signal && fabs(ratio - 1) < twin_rates &&
-            other->planned_depths[0] > phase->planned_depths[0] + twin_depths)
-            return other;
+    struct detour *detour = &phases->detour;
+    if (detour->candidate && forecast_fit(detour->candidate, span, age).misfit >= enter_below) {
+        drop_candidate(phases);
+        if (detour->origin)
+            forecast_doubt(detour->origin, span);
     }
-    return NULL;
-}
-
-static struct phase *recognise(const struct phases *phases, const struct span *span, double age)
-{
-    if (phases->current && !phases->strays &&
-        forecast_misfit(phases->current, span, age) < leave_above)
-        return phases->current;
-    /* Strays that keep coming under caps are a phase, even if it looks like another uncapped. */
-    if (phases->capped_strays >= PERSISTENT_STRAYS && span->rate > 0 &&
-        forecast_misfit(phases->candidate, span, age) < enter_below)
-        return NULL;
-    struct phase *best = NULL;
-    double least = enter_below;
-    for (int i = 0; i < phases->count && !isnan(span->rate); i++) {
-        double misfit = forecast_misfit(phases->known[i], span, age);
-        if (phases->known[i] == phases->origin && phases->strays)
-            misfit -= leave_above - enter_below;
-        if (misfit < least) {
-            least = misfit;
-            best = phases->known[i];
-        }
-    }
-    return best;
-}
-
-/* Outliers are slow, so a stray that is faster is most likely on its way to a faster phase. */
-static struct phase *guess_destination(const struct phases *phases, const struct span *span)
-{
-    struct phase *guess = phases->current;
-    if (phases->strays != 1 || !guess || !(span->rate > ledger_uncapped(&guess->time)))
-        return guess;
-    int faster = 0;
-    for (int i = 0; i < phases->count; i++) {
-        if (phases->known[i]->signal == span->signal &&
-            ledger_uncapped(&phases->known[i]->time) > span->rate) {
-            guess = phases->known[i];
-            faster++;
-        }
-    }
-    return faster == 1 ? guess : phases->current;
+    bool first = !detour->candidate;
+    if (first && !(detour->candidate = phase_create(setup, span, detour->origin)))
+        return -1;
+    phase_learn(detour->candidate, span, age);
+    if (!first && detour->candidate->started && detour->candidate->intervals > least_length)
+        keep_candidate(phases, age);
+    return 0;
 }
 
 static int add_stray(struct phases *phases, const struct policy_setup *setup,
                      const struct span *span, double age)
 {
-    if (phases->candidate && forecast_misfit(phases->candidate, span, age) >= enter_below)
-        drop_candidate(phases, NULL);
-    if (!phases->strays++)
-        phases->origin = phases->current;
-    bool first = !phases->candidate;
-    if (first && !(phases->candidate = phase_create(setup, span, phases->origin)))
-        return -1;
-    if (first || span->caps.capped > 0.5)
-        phases->stray = *span;
-    phases->capped_strays += span->caps.capped > 0.5;
-    phase_learn(phases->candidate, span, age);
-    /* Until it has run uncapped, it may be a known phase under an unknown cap. */
-    if (!first && phases->candidate->started)
-        keep_candidate(phases, age);
+    struct detour *detour = &phases->detour;
+    bool may_be_passage = !detour->strays++ && phases->current;
+    if (detour->strays == 1)
+        detour->origin = phases->current;
+    if (!may_be_passage && !(span->caps.capped > 0.15))
+        return add_to_candidate(phases, setup, span, age);
+    if (detour->held_count < MAX_HELD)
+        detour->held[detour->held_count++] = *span;
+    else
+        write_off(phases, stray_account(span, NULL, NULL));
     return 0;
 }
 
@@ -194,26 +176,27 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
             checked ? 0 : phases->unchecked + span->caps.capped * span->caps.intervals;
         phases->last = *span;
     }
-    if (phase && (phase == phases->current || phases->strays || !phases->current)) {
-        /* Uncapped, a span cannot tell against a candidate that differs only under caps. */
-        if (!(phases->capped_strays && span->caps.capped < 0.5 && phase == phases->origin &&
-              phase == phases->current))
-            drop_candidate(phases, phase);
-        phases->strays = 0;
+    if (phase && (phase == phases->current || phases->detour.strays || !phases->current)) {
         phase_learn(phase, span, age);
-        struct phase *twin = phase_is_relieved(phase) ? find_twin(phases, phase) : NULL;
-        phases->current = twin ? twin : phase;
+        end_detour(phases, phase, age);
+        if (span->caps.capped > 0.5)
+            phases->suspect = NULL;
+        phases->current = phase;
+        phase->odds = 0;
+        struct phase *twin = recognise_twin(phases, span);
+        if (twin) {
+            phases->detour = (struct detour){.strays = 1, .origin = phase};
+            phases->current = twin;
+        }
     } else if (span->rate > 0) {
         if (add_stray(phases, setup, span, age) < 0)
             return -1;
-        phases->current = phase ? phase : guess_destination(phases, span);
+        phases->current = phase ? phase : phases->current;
     } else {
-        struct account account = stray_account(setup, span, phases->current, NULL);
-        account_add(&phases->closed, &account);
+        write_off(phases, stray_account(span, phases->current, NULL));
         if (span->signal == SIGNAL_NONE) {
-            drop_candidate(phases, NULL);
+            end_detour(phases, NULL, age);
             phases->current = NULL;
-            phases->strays = 0;
         }
     }
     return 0;
@@ -221,13 +204,18 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
 
 struct account phases_account(const struct phases *phases)
 {
+    const struct detour *detour = &phases->detour;
     struct account sum = phases->closed;
     for (int i = 0; i < phases->count; i++) {
         struct account part = phase_account(phases->known[i]);
         account_add(&sum, &part);
     }
-    if (phases->candidate) {
-        struct account part = candidate_account(phases, phases->current);
+    for (int i = 0; i < detour->held_count; i++) {
+        struct account part = stray_account(&detour->held[i], detour->origin, phases->current);
+        account_add(&sum, &part);
+    }
+    if (detour->candidate) {
+        struct account part = candidate_account(detour->candidate);
         account_add(&sum, &part);
     }
     return sum;

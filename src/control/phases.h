@@ -1,25 +1,30 @@
-/* Tells which phase a job is in, and remembers the others for when they return. */
+/* Gives each span to its phase, and remembers the phases for when they return. */
 #pragma once
 
 #include "control/phase.h"
 
-enum { MAX_PHASES = 8 };
+enum { MAX_PHASES = 8, MAX_HELD = 3 };
+
+/*
+ * A span that does not fit the current phase is a stray: an outlier, a passage to another phase, or
+ * the start of a new one. Under a cap one phase can pass for another, so the first strays are held
+ * back until a span tells beyond doubt whose they are.
+ */
+struct detour {
+    int strays;           /* in a row */
+    struct phase *origin; /* the phase before them */
+    int held_count;
+    struct span held[MAX_HELD];
+    struct phase *candidate; /* the new phase that the last uncapped strays would be */
+};
 
 /* Start one zeroed. */
 struct phases {
     int count;
     struct phase *known[MAX_PHASES];
     struct phase *current; /* the last one that was recognised; NULL without a signal */
-
-    /*
-     * A span that does not fit it is a stray: an outlier, a passage to another phase, or the start
-     * of a new one. The next span tells which.
-     */
-    int strays;        /* in a row */
-    int capped_strays; /* of the candidate, in a row or not */
-    struct span stray;
-    struct phase *origin;    /* the phase before them */
-    struct phase *candidate; /* the new phase that the last strays would be */
+    struct detour detour;
+    struct phase *suspect; /* it fitted again once its caps lifted, and has not been capped since */
 
     struct span last; /* that had a rate */
     double unchecked; /* capped intervals since the last reference or change of phase */

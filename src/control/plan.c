@@ -98,9 +98,9 @@ struct plan plan_make(struct phases *phases, const struct means *means, bool pro
     phase->probing = wished.limit == LIMIT_PROBE && plan.slowdown == wished.slowdown;
     phase->planned_slowdown = plan.slowdown;
 
-    if (phases->strays && phase == phases->origin)
+    if (phases->detour.strays && phase == phases->detour.origin)
         suit_all_phases(phases, plan.depths);
-    for (int s = 0; s < phase->setup->socket_count && !phases->strays; s++)
+    for (int s = 0; s < phase->setup->socket_count && !phases->detour.strays; s++)
         phase->planned_depths[s] = plan.depths[s];
     return plan;
 }

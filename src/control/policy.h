@@ -36,6 +36,7 @@ struct policy_setup {
 struct observation {
     double wall_s; /* when it ended */
     double duration_s;
+    bool cut_short; /* at a glance; the next interval is what remains of this one */
     /* The cap in a sample is the one that was really in force, which need not be the one chosen. */
     struct sample sockets[MAX_SOCKETS];
     double node_power_w; /* sockets included; NaN without a node meter */
@@ -49,6 +50,15 @@ struct observation {
      */
     double call_age_s[MAX_SOCKETS];
     double mark_age_s[MAX_SOCKETS];
+};
+
+enum { GLANCES_IN_INTERVAL = 4 };
+
+/* The mean socket's counts since the last glance, or since the interval began. */
+struct glance {
+    double duration_s;
+    double calls, marks;
+    double call_age_s, mark_age_s;
 };
 
 struct choice {
@@ -88,6 +98,9 @@ struct policy_ops {
     /* These two may be NULL, and may be called at any time. */
     struct outcome (*outcome)(const void *state);
     void (*list_findings)(const void *state, finding_visitor *visit, void *context);
+
+    /* May be NULL. Sees each part of an interval but the last; returns whether to cut it short. */
+    bool (*glance)(void *state, const struct glance *glance);
 };
 
 /* NULL for the policies that set no caps. */

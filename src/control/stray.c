@@ -34,10 +34,10 @@ static struct range passage_loss(const struct span *span, const struct phase *be
                           from.most + share * (to.most - from.most)};
 }
 
-struct account stray_account(const struct policy_setup *setup, const struct span *span,
+struct account stray_account(const struct span *span,
                              const struct phase *before, const struct phase *after)
 {
-    double worst = forecast_worst_loss(setup, span->caps.depths), cut = 0;
+    double worst = forecast_worst_loss(span->caps.depths), cut = 0;
     struct range loss = {worst / 3, worst};
     if (before && after && span->rate > 0 && before->signal == span->signal &&
         after->signal == span->signal)

@@ -207,6 +207,12 @@ void governor_take_sockets(struct governor *governor)
     }
 }
 
+bool governor_glance(struct governor *governor, const struct glance *glance)
+{
+    return governor->state && governor->policy->glance &&
+           governor->policy->glance(governor->state, glance);
+}
+
 void governor_decide(struct governor *governor, const struct observation *observation)
 {
     struct error error;

@@ -29,6 +29,9 @@ int governor_hold_socket(struct governor *governor, int socket);
 /* Leases the sockets that the job has spread to, and starts the policy afresh. */
 void governor_take_sockets(struct governor *governor);
 
+/* Shows the policy a part of an interval. Returns whether it wants to decide at once. */
+bool governor_glance(struct governor *governor, const struct glance *glance);
+
 /* Lets the policy decide on an interval; governor_enforce must follow. */
 void governor_decide(struct governor *governor, const struct observation *observation);
 

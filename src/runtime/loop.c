@@ -2,8 +2,8 @@
 
 #include "runtime/rows.h"
 
-/* Looks sample a meter that has only spot readings, and notice a pause. */
-static const double longest_look_s = 0.5, looks_in_short_interval = 4;
+/* A round samples a meter that has only spot readings, and notices a pause. */
+static const double longest_round_s = 0.5;
 
 struct loop {
     struct job *job;
@@ -22,24 +22,46 @@ static double next_interval_end(double interval_s)
     return clock_now() + (floor(wall_s / interval_s + 0.5) + 1) * interval_s - wall_s;
 }
 
-static double next_look(const struct loop *loop)
+/* Each look is a round as well, unless the interval is long and the policy wants more looks. */
+static double look_period(const struct loop *loop)
 {
     const double interval_s = loop->job->settings.interval_s;
-    const double step_s =
-        interval_s /
-        (interval_s > longest_look_s ? ceil(interval_s / longest_look_s) : looks_in_short_interval);
-    double steps_left = fmax(0, ceil((loop->interval_ends - clock_now()) / step_s - 1.5));
-    double look = loop->interval_ends - steps_left * step_s;
-    const struct tenancy *tenancy = &loop->governor->tenancy;
-    return loop->governor->policy && !tenancy->known ? fmin(look, tenancy->looking.due) : look;
+    const struct policy_ops *policy = loop->governor->policy;
+    const bool often = interval_s <= longest_round_s || (policy && policy->glance);
+    return interval_s / fmax(ceil(interval_s / longest_round_s), often ? GLANCES_IN_INTERVAL : 1);
 }
 
-static void look(struct loop *loop)
+static bool awaits_neighbours(const struct loop *loop)
+{
+    return loop->governor->policy && !loop->governor->tenancy.known;
+}
+
+static double next_look(const struct loop *loop)
+{
+    const double period_s = look_period(loop);
+    double looks_left = fmax(0, ceil((loop->interval_ends - clock_now()) / period_s - 1.5));
+    double look = loop->interval_ends - looks_left * period_s;
+    return awaits_neighbours(loop) ? fmin(look, loop->governor->tenancy.looking.due) : look;
+}
+
+static bool is_round_due(const struct loop *loop)
+{
+    const double since_s = loop->watch->looked_at - loop->watch->metered_at;
+    return loop->job->settings.interval_s <= longest_round_s || awaits_neighbours(loop) ||
+           since_s + look_period(loop) > 1.1 * longest_round_s;
+}
+
+static struct glance look(struct loop *loop)
 {
     double caps_w[MAX_SOCKETS];
     for (int s = 0; s < MAX_SOCKETS; s++)
         caps_w[s] = loop->governor->throttles[s].cap_w;
-    watch_look(loop->watch, caps_w);
+    return watch_look(loop->watch, caps_w);
+}
+
+static void take_readings(struct loop *loop)
+{
+    watch_read_meters(loop->watch);
     recorder_note(loop->recorder);
 }
 
@@ -66,18 +88,37 @@ static void check_counters(struct loop *loop)
         job_warn(loop->job, "there are no counters", sampler_failure(sampler));
 }
 
-static void end_interval(struct loop *loop)
+static void decide(struct loop *loop, bool cut_short)
 {
-    struct observation observation = {0};
+    struct observation observation = {.cut_short = cut_short};
+    take_readings(loop);
     watch_end_interval(loop->watch, &observation);
     governor_decide(loop->governor, &observation);
     governor_enforce(loop->governor, loop->watch->paused);
     governor_verify(loop->governor, &observation);
+}
+
+static void end_interval(struct loop *loop)
+{
+    decide(loop, false);
     rows_review(&loop->rows, loop->job, loop->governor);
     check_counters(loop);
     follow_threads(loop);
     recorder_snapshot(loop->recorder);
     loop->interval_ends = next_interval_end(loop->job->settings.interval_s);
+}
+
+static void act_on(struct loop *loop, const struct glance *glance)
+{
+    const double left_s = loop->interval_ends - clock_now();
+    if (left_s <= 0) {
+        end_interval(loop);
+    } else if (governor_glance(loop->governor, glance) && left_s > look_period(loop) / 2) {
+        decide(loop, true);
+    } else if (is_round_due(loop)) {
+        take_readings(loop);
+        governor_enforce(loop->governor, loop->watch->paused);
+    }
 }
 
 void loop_run(struct job *job, struct watch *watch, struct governor *governor,
@@ -91,16 +132,14 @@ void loop_run(struct job *job, struct watch *watch, struct governor *governor,
             {.fd = governor->keeper ? keeper_descriptor(governor->keeper) : -1, .events = POLLIN},
         };
         clock_poll_until(news, COUNT_OF(news), next_look(&loop));
-        look(&loop);
+        const struct glance glance = look(&loop);
         if (news[0].revents)
             break;
         if (news[1].revents)
             governor_stand_down(governor, "the keeper died");
-        if (clock_now() >= loop.interval_ends)
-            end_interval(&loop);
-        else
-            governor_enforce(governor, watch->paused);
+        act_on(&loop, &glance);
     }
+    take_readings(&loop);
     struct observation last;
     watch_end_interval(watch, &last);
 }

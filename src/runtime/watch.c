@@ -131,7 +131,7 @@ static void read_meter(struct watch *watch, int socket, double seconds)
         add_power(&watch->totals[socket], watch->estimates_w[socket], seconds);
 }
 
-void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
+struct glance watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
 {
     const struct job *job = watch->job;
     const struct activity *activities = board_reader_look(watch->reader);
@@ -140,14 +140,29 @@ void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS])
     board_prompt_timing(job->launch->board);
     tally_ranks(watch, activities, seconds);
 
+    struct glance glance = {.duration_s = seconds};
+    const double weight = 1.0 / __builtin_popcount(job->placement.used);
     for (int s = 0; s < job->topology.socket_count; s++) {
         struct sample sample = sample_missing();
         add_ranks(watch, s, activities, seconds, &sample);
-        read_meter(watch, s, seconds);
         sample.cap_w = caps_w[s];
         sample_mean_add(&watch->interval[s], &sample, seconds);
         sample_mean_add(&watch->totals[s], &sample, seconds);
+        if (sample.calls_per_s >= 0) {
+            glance.calls += weight * sample.calls_per_s * seconds;
+            glance.marks += weight * sample.marks_per_s * seconds;
+            glance.call_age_s += weight * watch->call_age_s[s];
+            glance.mark_age_s += weight * watch->mark_age_s[s];
+        }
     }
+    return glance;
+}
+
+void watch_read_meters(struct watch *watch)
+{
+    for (int s = 0; s < watch->job->topology.socket_count; s++)
+        read_meter(watch, s, watch->looked_at - watch->metered_at);
+    watch->metered_at = watch->looked_at;
     /* A failed source gives way to the next one here. */
     if (watch->sampler)
         sampler_await(watch->sampler, 0);

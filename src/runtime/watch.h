@@ -22,7 +22,7 @@ struct watch {
     struct sampler_start sampler_start;
     struct sampler *sampler;
 
-    double looked_at, interval_began; /* in elapsed seconds */
+    double looked_at, metered_at, interval_began; /* in elapsed seconds */
     bool paused;                      /* whether any rank was, at the last look */
     struct sample_mean interval[MAX_SOCKETS];
     double interval_mpi_s[MAX_NODE_RANKS];
@@ -43,8 +43,11 @@ void watch_close(struct watch *watch);
 /* Starts the sampler, or starts it anew for a changed placement. It does not wait. */
 void watch_start_sampler(struct watch *watch);
 
-/* Takes in the time since the last look, during which `caps_w` were in force. */
-void watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS]);
+/* Takes in what the ranks did since the last look, during which `caps_w` were in force. */
+struct glance watch_look(struct watch *watch, const double caps_w[MAX_SOCKETS]);
+
+/* Takes in the power up to the last look. This costs far more than a look. */
+void watch_read_meters(struct watch *watch);
 
 /* Reads the counters, and sums up the looks since the last interval ended. */
 void watch_end_interval(struct watch *watch, struct observation *observation);

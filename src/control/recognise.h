@@ -1,0 +1,16 @@
+/* Tells which of the known phases a span belongs to. */
+#pragma once
+
+#include "control/phases.h"
+
+/* In deviations: when a span no longer fits its phase, and when it fits another. */
+static const double leave_above = 3.8, enter_below = 2.8;
+
+/* NULL if it is none, or if the span cannot tell. `age` is the job's. */
+struct phase *recognise(const struct phases *phases, const struct span *span, double age);
+
+/*
+ * Twins run alike uncapped and differ only in what caps cost them, so a span may fit both. Returns
+ * one that has become likelier than the current phase, if only because time has passed.
+ */
+struct phase *recognise_twin(struct phases *phases, const struct span *span);
