@@ -1,7 +1,6 @@
 #include "cli/learning.h"
 
-#include "base/cpus.h"
-#include "learn/parallel.h"
+#include "base/parallel.h"
 
 #include <string.h>
 
@@ -18,12 +17,11 @@ enum {
 
 struct learning learning_defaults(void)
 {
-    struct cpus allowed = cpus_of_thread(0);
     return (struct learning){
         .recipe = {.seed = 1,
                    .forest = {.trees = 1000, .depth = 16},
                    .network = first_architecture},
-        .means.threads = (int)fmax(1, fmin(cpus_count(&allowed), MAX_THREADS)),
+        .means.threads = parallel_usual_threads(),
     };
 }
 

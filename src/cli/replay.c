@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/parallel.h"
 #include "replay/scoreboard.h"
 
 #include <fnmatch.h>
@@ -22,6 +23,7 @@ enum {
     OPTION_SOCKETS,
     OPTION_NO_RIVALS,
     OPTION_TRACE,
+    OPTION_THREADS,
 };
 
 struct patterns {
@@ -35,7 +37,7 @@ struct request {
     bool list;
     int budget_count;
     double budgets[MAX_BUDGETS];
-    long seeds, traced_seed;
+    int seeds, traced_seed, threads;
     struct rules rules;
 };
 
@@ -55,6 +57,7 @@ static const struct argp_option options[] = {
     {"sockets", OPTION_SOCKETS, .doc = "Show savings of the sockets' energy, not of the node's"},
     {"no-rivals", OPTION_NO_RIVALS, .doc = "Run only auto and the oracle"},
     {"trace", OPTION_TRACE, "SEED", .doc = "Print one run of auto as CSV, interval by interval"},
+    {"threads", OPTION_THREADS, "N", .doc = "Never changes the result (default: one a CPU)"},
     {0},
 };
 
@@ -125,6 +128,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_TRACE:
         request->traced_seed = command_integer(state, "--trace", value, 1, 100000);
         return 0;
+    case OPTION_THREADS:
+        request->threads = command_integer(state, "--threads", value, 1, MAX_THREADS);
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -180,9 +186,9 @@ static int compare(const struct request *request, const struct workload *workloa
         struct score all = {0};
         for (int i = 0; i < count; i++) {
             struct score score = {0};
-            for (long seed = 1; seed <= request->seeds; seed++)
-                if (contest_run(&workloads[i], &rules, seed, &score, error) < 0)
-                    return -1;
+            if (contest_run(&workloads[i], &rules, request->seeds, request->threads, &score,
+                            error) < 0)
+                return -1;
             scoreboard_print_row(stdout, width, &rules, workloads[i].name, budget, &score);
             score_add(&all, &score);
         }
@@ -222,7 +228,9 @@ static int run(int argc, char **argv)
         .doc = "Run policy auto and its rivals in virtual time, on modelled jobs or on measured "
                "curves.\vA WORKLOAD is a name, a group such as 'phased', or a glob. Without any, "
                "all run but the group 'cluster', whose runs take seconds each."};
-    struct request request = {.seeds = 20, .rules = {NAN, NAN, NAN, NAN, NAN, .rivals = true}};
+    struct request request = {.seeds = 20,
+                              .threads = parallel_usual_threads(),
+                              .rules = {NAN, NAN, NAN, NAN, NAN, .rivals = true}};
     argp_parse(&parser, argc, argv, 0, NULL, &request);
     if (!request.budget_count)
         request.budgets[request.budget_count++] = 5;

@@ -19,7 +19,7 @@ static void *create(const struct policy_setup *setup)
     if (!controller)
         return NULL;
     controller->setup = *setup;
-    controller->window = WINDOW_SURE;
+    controller->appointment.window = WINDOW_SURE;
     pace_start(&controller->pace);
     controller->rest_w = setup->settings->base_power_w;
     if (isnan(controller->rest_w)) {
@@ -83,6 +83,7 @@ static const char *steer(struct controller *controller, double intervals, double
         [LIMIT_ENERGY] = "the cap that saves most",
         [LIMIT_BUDGET] = "the deepest cap within the budget",
         [LIMIT_PROBE] = "probing how long the other nodes wait",
+        [LIMIT_VOTE] = "showing the other nodes which slowdown would pay here",
         [LIMIT_CREDIT] = "held back until more budget is earned",
     };
     struct phases *phases = &controller->phases;
@@ -95,23 +96,18 @@ static const char *steer(struct controller *controller, double intervals, double
         return "progress has stalled";
     if (phase->time.filter.noise > most_noise * most_noise * phase->span_length)
         return "progress is too uneven to measure";
-    if (!controller->setup.alone && controller->window != WINDOW_NONE) {
-        phase->probing = false;
+    if (!controller->setup.alone && controller->appointment.window != WINDOW_NONE)
         return "reference window";
-    }
 
     struct account account = phases_account(phases);
     double budget = controller->setup.settings->slowdown_percent / 100;
     struct means means = {budget, account_credit(&account, budget), controller->age,
                           fmax(controller->rest_w, 0)};
-    struct plan plan =
-        plan_make(phases, &means, schedule_probe_due(&controller->schedule, means.age));
+    struct plan plan = plan_make(phases, &means, controller->appointment.draw);
     controller->found_no_gain |= plan.limit == LIMIT_NO_GAIN;
 
-    /* Budget that no cap wants is room for doubt, so it makes windows rarer. */
-    double spare = plan.limit == LIMIT_ENERGY ? fmax(0, means.credit.aim / means.age) : 0;
     if (controller->setup.alone && plan.limit != LIMIT_NO_GAIN &&
-        schedule_alone(&controller->schedule, phase, means.age, intervals, budget + 2 * spare))
+        schedule_alone(&controller->schedule, phases, &means, &plan, intervals))
         return "reference window";
     for (int s = 0; s < controller->setup.socket_count; s++)
         depths[s] = plan.depths[s];
@@ -128,7 +124,7 @@ static void post_lookout(struct controller *controller, const double depths[])
         return;
     double loss = forecast_loss(phase, depths);
     if (!controller->setup.alone)
-        loss = controller->window == WINDOW_NONE ? ledger_loss(&phase->time) : 0;
+        loss = controller->appointment.window == WINDOW_NONE ? ledger_loss(&phase->time) : 0;
     *lookout = (struct lookout){
         .phase = phase,
         .expected = ledger_uncapped(&phase->time) * (1 - loss),
@@ -162,19 +158,18 @@ static int decide(void *state, const struct observation *observation, struct dec
     read_node_meter(controller, observation);
 
     /* After a skipped interval, the other nodes may have left the window without us. */
-    bool reference = controller->window == WINDOW_SURE && intervals < 1.6;
+    bool reference = controller->appointment.window == WINDOW_SURE && intervals < 1.6;
     struct span span;
     bool ended = pace_add(&controller->pace, setup, observation, decision, reference, &span);
     if (ended && phases_add(&controller->phases, setup, &span, controller->age) < 0)
         return error_set(error, "policy auto is out of memory");
-    controller->stalled =
-        (controller->stalled || observation->cut_short) && controller->pace.silence >= intervals / 2 && !ended;
+    controller->stalled = (controller->stalled || observation->cut_short) &&
+                          controller->pace.silence >= intervals / 2 && !ended;
     characterise(controller, observation);
 
     if (!setup->alone && !observation->cut_short)
-        controller->window =
-            schedule_shared(&controller->schedule, observation->wall_s, settings->interval_s,
-                            controller->age, settings->slowdown_percent / 100);
+        controller->appointment = windows_shared(observation->wall_s, settings->interval_s,
+                                                 controller->age, settings->slowdown_percent / 100);
     decision->phase = 0;
     for (int p = 0; p < controller->phases.count; p++)
         if (controller->phases.known[p] == controller->phases.current)
@@ -191,4 +186,5 @@ static int decide(void *state, const struct observation *observation, struct dec
     return 0;
 }
 
-const struct policy_ops auto_policy = {create, destroy, decide, auto_outcome, auto_list_findings, glance};
+const struct policy_ops auto_policy = {create, destroy, decide, auto_outcome, auto_list_findings,
+                                       glance};

@@ -4,6 +4,7 @@
 #include "control/lookout.h"
 #include "control/phases.h"
 #include "control/schedule.h"
+#include "control/windows.h"
 
 struct controller {
     struct lookout lookout;
@@ -11,10 +12,10 @@ struct controller {
     struct pace pace;
     struct phases phases;
     struct schedule schedule;
-    enum window window;        /* what the running interval is, in a job of several nodes */
-    double age;                /* in intervals */
-    double rest_w, rest_basis; /* what the node draws besides its sockets */
-    bool stalled;              /* the lookout saw a silence, which has not ended */
+    struct appointment appointment; /* for the running interval, in a job of several nodes */
+    double age;                     /* in intervals */
+    double rest_w, rest_basis;      /* what the node draws besides its sockets */
+    bool stalled;                   /* the lookout saw a silence, which has not ended */
     bool found_no_gain;
 };
 

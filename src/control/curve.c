@@ -81,10 +81,16 @@ void curve_pass_time(struct curve *curve, double intervals)
 struct reading curve_reading(const struct curve *curve, const struct curve_point *point)
 {
     struct reading reading = between_knots(curve, point->depth);
-    reading.weights[0] *= -point->capped;
-    reading.weights[1] *= -point->capped;
-    reading.error = log(point->value) - curve->filter.mean[FILTER_LEVEL] -
-                    interpolate(&reading, curve->filter.mean);
+    double fall = interpolate(&reading, curve->filter.mean), slope = point->capped;
+    /* Capped and uncapped time mix as rates, not as their logarithms. */
+    if (point->capped < 1) {
+        double capped_part = point->capped * exp(-fall), whole = 1 - point->capped + capped_part;
+        fall = -log(whole);
+        slope = capped_part / whole;
+    }
+    reading.weights[0] *= -slope;
+    reading.weights[1] *= -slope;
+    reading.error = log(point->value) - curve->filter.mean[FILTER_LEVEL] + fall;
     reading.intervals = point->intervals;
     reading.rounding = point->rounding;
     return reading;

@@ -3,7 +3,10 @@
 #include <math.h>
 
 /* The total is one of the unknowns, so each reference window also corrects the past. */
-enum { LOSS = 1, TOTAL, SIZE };
+enum { LOSS = 1, TOTAL, TREND, SIZE };
+
+/* The uncapped value may drift by about this share in an interval, and for so many intervals. */
+static const double trend_deviation = 0.004, trend_memory = 100, lasting_trend = 0.0003;
 
 /*
  * In an interval the loss may change by this share of the noise, plus this share of itself. That is
@@ -19,6 +22,33 @@ void ledger_start(struct ledger *ledger, double value, double loss, double varia
     filter_start(&ledger->filter, SIZE, log(value / (1 - loss)));
     ledger->filter.mean[LOSS] = loss;
     ledger->filter.covariance[LOSS][LOSS] = variance;
+}
+
+void ledger_expect_drift(struct ledger *ledger)
+{
+    ledger->filter.covariance[TREND][TREND] = trend_deviation * trend_deviation;
+}
+
+/* One unknown gains a multiple of another. */
+static void accrue(struct filter *filter, int to, int from, double times)
+{
+    filter->mean[to] += times * filter->mean[from];
+    for (int i = 0; i < SIZE; i++)
+        filter->covariance[to][i] += times * filter->covariance[from][i];
+    for (int i = 0; i < SIZE; i++)
+        filter->covariance[i][to] += times * filter->covariance[i][from];
+}
+
+void ledger_pass_time(struct ledger *ledger, double intervals, double unseen)
+{
+    struct filter *filter = &ledger->filter;
+    filter_pass_time(filter, unseen);
+    if (filter->covariance[TREND][TREND] == 0)
+        return;
+    double faded = fmin(intervals / trend_memory, 0.5);
+    accrue(filter, FILTER_LEVEL, TREND, fmin(intervals, unseen));
+    accrue(filter, TREND, TREND, -faded);
+    filter->covariance[TREND][TREND] += 2 * faded * lasting_trend * lasting_trend;
 }
 
 void ledger_move(struct ledger *ledger, double from_loss, double to_loss, double variance)
@@ -52,11 +82,9 @@ struct reading ledger_reading(const struct ledger *ledger, const struct entry *e
 void ledger_charge(struct ledger *ledger, double intervals)
 {
     struct filter *filter = &ledger->filter;
-    filter->mean[TOTAL] += intervals * filter->mean[LOSS];
-    for (int i = 0; i < SIZE; i++)
-        filter->covariance[TOTAL][i] += intervals * filter->covariance[LOSS][i];
-    for (int i = 0; i < SIZE; i++)
-        filter->covariance[i][TOTAL] += intervals * filter->covariance[i][LOSS];
+    accrue(filter, TOTAL, LOSS, intervals);
+    ledger->charged += intervals;
+    ledger->charged_noise += intervals * filter->noise;
 
     double change = relative_creep * filter->mean[LOSS];
     filter->covariance[LOSS][LOSS] += intervals * (creep * creep * filter->noise + change * change);
@@ -74,5 +102,7 @@ double ledger_total(const struct ledger *ledger)
 
 double ledger_variance(const struct ledger *ledger)
 {
-    return correlation_allowance * fmax(0, ledger->filter.covariance[TOTAL][TOTAL]);
+    /* If the noise has since turned out larger, the past is less sure than it seemed. */
+    double hindsight = fmax(ledger->filter.noise * ledger->charged / ledger->charged_noise, 1);
+    return correlation_allowance * hindsight * fmax(0, ledger->filter.covariance[TOTAL][TOTAL]);
 }

@@ -9,6 +9,7 @@
 
 struct ledger {
     struct filter filter;
+    double charged, charged_noise; /* intervals, and the sum of the noise assumed during them */
 };
 
 struct entry {
@@ -20,6 +21,12 @@ struct entry {
 
 /* A loss is a share of the uncapped value. */
 void ledger_start(struct ledger *ledger, double value, double loss, double variance);
+
+/* Lets the uncapped value follow a trend, and not only wander. */
+void ledger_expect_drift(struct ledger *ledger);
+
+/* `unseen` is the time since the last entry, of which `intervals` belong to the next. */
+void ledger_pass_time(struct ledger *ledger, double intervals, double unseen);
 
 /* The caps changed, and with them the loss that is expected. */
 void ledger_move(struct ledger *ledger, double from_loss, double to_loss, double variance);

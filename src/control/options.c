@@ -112,21 +112,22 @@ struct share options_share_out(struct phases *phases, const struct means *means,
         current = phases->known[p] == phase ? p : current;
     }
     /* The steps of all phases are taken in order of yield, while the budget lasts. */
-    while (yields[current] > 0) {
+    for (;;) {
         int p = current;
         for (int other = 0; other < phases->count; other++)
             p = yields[other] > yields[p] ? other : p;
         const struct option *options = phases->known[p]->options;
         double cost = weights[p] * (options[next[p]].slowdown - options[taken[p]].slowdown);
         if (cost > left && p == current && left > 0)
-            return (struct share){part_of_step(phase, means, taken[p], next[p], left / cost), true};
-        if (cost > left)
-            break;
+            return (struct share){part_of_step(phase, means, taken[p], next[p], left / cost), true,
+                                  yields[p]};
+        if (cost > left || !(yields[p] > 0)) {
+            struct option whole = {steps[taken[current]] * means->budget,
+                                   phase->options[taken[current]].energy};
+            return (struct share){whole, yields[current] > 0, yields[p]};
+        }
         left -= cost;
         taken[p] = next[p];
         next[p] = best_step(phases->known[p], taken[p], &yields[p]);
     }
-    struct option whole = {steps[taken[current]] * means->budget,
-                           phase->options[taken[current]].energy};
-    return (struct share){whole, yields[current] > 0};
 }

@@ -13,6 +13,7 @@ struct means {
 struct share {
     struct option option;
     bool wants_more; /* a larger share would save more */
+    double price;    /* the energy that one more unit of slowdown would save, in any phase */
 };
 
 /* The current phase's share, if all phases together may be slowed by `slowdown`. */

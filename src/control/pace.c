@@ -1,6 +1,6 @@
 #include "control/pace.h"
 
-#include "control/schedule.h"
+#include "control/windows.h"
 
 #include <math.h>
 
@@ -41,7 +41,8 @@ static enum signal choose_signal(struct pace *pace, int socket_count, const stru
         beat->quiet += intervals;
         for (int s = 0; s < socket_count && beat->quiet > 0; s++) {
             if (rate_of(signal, &samples[s]) > 0)
-                *beat = (struct beat){0, fmax(fmax(beat->quiet, 1), fmin(beat->gap, useless_gap) / 2)};
+                *beat =
+                    (struct beat){0, fmax(fmax(beat->quiet, 1), fmin(beat->gap, useless_gap) / 2)};
         }
         if (beat->gap == 0 || beat->gap > useless_gap || beat->quiet > 2.5 * beat->gap)
             continue;
@@ -72,7 +73,7 @@ static struct exposure read_caps(const struct policy_setup *setup, const struct 
     if (caps.capped || setup->alone)
         caps.exposed = caps.capped;
     else
-        caps.exposed = reference ? schedule_skewed_share(setup->settings->interval_s) : 1;
+        caps.exposed = reference ? windows_skewed_share(setup->settings->interval_s) : 1;
     return caps;
 }
 
@@ -197,6 +198,14 @@ static struct span close_span(struct pace *pace, const struct policy_setup *setu
     return span;
 }
 
+/* In intervals. The iteration under way, if it is long, may finish at the speed of the cap before.
+ */
+static double speed_lag(const struct pace *pace, double interval_s)
+{
+    double rest_of_iteration = pace->usual_age * fmin(pace->usual_age / 0.15, 1);
+    return speed_lag_s / interval_s + fmin(rest_of_iteration, 0.25);
+}
+
 bool pace_add(struct pace *pace, const struct policy_setup *setup,
               const struct observation *observation, const struct decision *chosen, bool reference,
               struct span *span)
@@ -221,9 +230,8 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
     /* A span runs from one count to another; the rest of the interval begins the next. */
     bool ends =
         signal != sums->signal || is_complete(pace, setup, age > 0 ? 0.9 : least_untimed_count);
-    /* The iteration under way may finish at the speed of the cap before. */
     pace->usual_age += 0.2 * (age - pace->usual_age);
-    double lag = fmin(speed_lag_s / interval_s + fmin(pace->usual_age, 0.25), intervals);
+    double lag = fmin(speed_lag(pace, interval_s), intervals);
     double tail = ends ? fmin(age, intervals - lag) : 0;
     expose(&sums->caps, &pace->before, lag);
     expose(&sums->caps, &caps, intervals - lag - tail);
@@ -232,6 +240,7 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
         return false;
 
     *span = close_span(pace, setup, signal, ages);
+    span->iteration = fmin(2 * pace->usual_age / span->caps.intervals, 1);
 
     /* A signal that we turn to while it is quiet has to move once before a span can start. */
     bool anchored = moved || signal == sums->signal;

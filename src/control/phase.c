@@ -28,6 +28,9 @@ struct phase *phase_create(const struct policy_setup *setup, const struct span *
     phase->options_age = INFINITY;
     bool inherits = !setup->alone && !span_is_reference(span);
     ledger_start(&phase->time, span->rate, 0, inherits ? inherited_loss * inherited_loss : 0);
+    /* What has changed once by a step is taken to change by steps. */
+    if (!sibling)
+        ledger_expect_drift(&phase->time);
     if (sibling && sibling->signal == span->signal) {
         phase->time.filter.noise = sibling->time.filter.noise;
         phase->time.filter.wander = sibling->time.filter.wander;
@@ -46,7 +49,7 @@ static void book_time(struct phase *phase, const struct span *span, double unsee
 {
     struct ledger *ledger = &phase->time;
     struct move move = forecast_move(phase, span);
-    filter_pass_time(&ledger->filter, unseen);
+    ledger_pass_time(ledger, span->caps.intervals, unseen);
     ledger_move(ledger, move.from_loss, move.to_loss, move.variance);
     if (isnan(span->rate)) {
         ledger_charge(ledger, span->caps.exposed * span->caps.intervals);
@@ -76,7 +79,7 @@ static void book_power(struct phase *phase, const struct span *span, double unse
     }
     if (!phase->metered)
         return;
-    filter_pass_time(&ledger->filter, unseen);
+    ledger_pass_time(ledger, span->caps.intervals, unseen);
     if (!span_is_reference(span)) {
         double to = forecast_cut(phase, span->caps.depths);
         ledger_move(ledger, from, to, (to - from) * (to - from) / 2);
@@ -120,6 +123,7 @@ static void count_time(struct phase *phase, const struct span *span)
         phase->reference_rate +=
             (span->rate / (1 - caps->exposed * ledger_loss(&phase->time)) - phase->reference_rate) *
             fmin(caps->intervals / fmin(phase->reference_intervals, 6), 1);
+    phase->iteration = span->iteration * caps->intervals;
     phase->span_length += 0.2 * (caps->intervals - phase->span_length);
     phase->options_age += caps->intervals;
     phase->energy += span->energy;
@@ -149,12 +153,12 @@ struct account phase_account(const struct phase *phase)
         .intervals = phase->intervals,
         .measured_intervals = phase->reference_intervals > 0 ? phase->intervals : 0,
         .capped_intervals = phase->capped_intervals,
-        .lost = ledger_total(&phase->time) + lag * phase->capped_intervals,
+        /* A cap speeds nothing up, so a phase that seems to have gained earns the others nothing.
+         */
+        .lost = fmax(0, ledger_total(&phase->time) + lag * phase->capped_intervals),
         .lost_variance = ledger_variance(&phase->time),
         .energy = phase->energy,
     };
-    /* A cap speeds nothing up, so a phase that seems to have gained earns the others nothing. */
-    account.unseen_lost = fmax(0, -account.lost);
     if (phase->metered) {
         double cut = ledger_total(&phase->power);
         double uncapped_w = phase->energy / fmax(phase->intervals - cut, phase->intervals / 10);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/account.h"
+#include "control/convoy.h"
 #include "control/ledger.h"
 #include "control/response.h"
 
@@ -19,10 +20,11 @@ struct phase {
     enum signal signal;
     bool started; /* it has run uncapped, so its responses exist */
     double intervals, capped_intervals, reference_intervals, ready_intervals;
-    double span_length; /* a recent mean */
+    double span_length;    /* a recent mean */
     double reference_rate; /* likewise */
-    double last_seen;   /* the job's age then */
-    double energy;      /* in watts times intervals */
+    double iteration;      /* about how long the last ones lasted */
+    double last_seen;      /* the job's age then */
+    double energy;         /* in watts times intervals */
 
     struct ledger time, power;
     bool metered;               /* the second ledger has started */
@@ -33,19 +35,19 @@ struct phase {
 
     /* Kept by slack.c. */
     double false_wait, false_wait_basis;
-    double needed_wait, probed_intervals;
+
+    struct convoy convoy; /* in a job of several nodes */
 
     /* Kept by options.c and plan.c. */
     struct option options[PHASE_OPTIONS];
     double options_age;
     double planned_depths[MAX_SOCKETS], planned_slowdown;
-    bool probing;
 
     /* Kept by lookout.c. */
     double unevenness, glances; /* the variance of the rate from glance to glance */
     double longest_silence;
 
-    double reference_due; /* kept by schedule.c */
+    double reference_due, reference_counted; /* kept by schedule.c */
     struct response sockets[];
 };
 

@@ -55,7 +55,8 @@ static void drop_candidate(struct phases *phases)
 static bool belongs(const struct detour *detour, int place, const struct phase *after, double age)
 {
     const struct span *span = &detour->held[place];
-    if (!after || (place == 0 && after != detour->origin) || !(span->caps.capped > 0.15))
+    bool passage = place == 0 && after != detour->origin;
+    if (!after || passage || !(span->caps.capped > 0.15))
         return false;
     struct fit fit = forecast_fit(after, span, age);
     return fit.misfit < leave_above || (!fit.sharp && span->rate < ledger_uncapped(&after->time));

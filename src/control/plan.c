@@ -8,7 +8,7 @@
 static const double least_gain_alone = 0.001, least_gain_shared = 0.01;
 
 /* Credit is spent, and debt repaid, over so many spans plus a share of the job's age. */
-static const double horizon_spans = 20, horizon_alone = 0.08, horizon_shared = 0.2, oldest = 2000;
+static const double horizon_spans = 20, horizon_alone = 0.15, horizon_shared = 0.2, oldest = 2000;
 
 /* How far a cap's cost may exceed the expected: in deviations, or at first among many nodes. */
 static const double risk_deviations = 1.5, first_shared_risk = 0.06;
@@ -16,11 +16,11 @@ static const double risk_deviations = 1.5, first_shared_risk = 0.06;
 /* The depth that an interval of credit insures against a turn to the most sensitive code. */
 static const double insured_depth = 0.8;
 
-/* In a job of several nodes, a phase begins with so many intervals of probing. */
-static const double opening_probe = 36;
+/* A node that would gain nothing by itself still fills a slowdown that others want, above this. */
+static const double least_followed = 0.01;
 
-/* A node fills this share of a slowdown that other nodes cause; less than all, so that it fades. */
-static const double following = 0.8;
+/* One phase of several may be slowed by so many times the job's allowance. */
+static const double most_allowances = 5;
 
 enum { MAX_RETREATS = 12 };
 
@@ -38,7 +38,9 @@ static double worst_slowdown(const struct phase *phase, const struct plan *plan)
 /* Sets the depths, retreating until the credit covers them up to the next chance to undo them. */
 static void cover(const struct phase *phase, const struct means *means, struct plan *plan)
 {
-    double affordable = means->budget + means->credit.limit / (1 + phase->span_length);
+    /* A retreat puts nodes out of step, so among many it is the last resort. */
+    double credit = phase->setup->alone ? means->credit.limit : means->credit.last_resort;
+    double affordable = means->budget + credit / (1 + phase->span_length);
     double deepest = insured_depth * fmax(means->credit.last_resort + 2 * means->budget, 0) /
                      sqrt(phase->span_length);
     for (int retreats = 0; retreats < MAX_RETREATS; retreats++) {
@@ -55,7 +57,7 @@ static void cover(const struct phase *phase, const struct means *means, struct p
         plan->limit = LIMIT_CREDIT;
         plan->slowdown -= fmax(0.3 * excess, 0.002);
     }
-    *plan = (struct plan){.limit = LIMIT_CREDIT};
+    *plan = (struct plan){.limit = LIMIT_CREDIT, .worth = plan->worth};
 }
 
 /* A span that is like no phase may be the passage to any of the common ones. */
@@ -67,35 +69,59 @@ static void suit_all_phases(const struct phases *phases, double depths[])
                 depths[s] = fmin(depths[s], phases->known[p]->planned_depths[s]);
 }
 
-/* The slowdown that the current phase would like, before any risk is counted. */
-static struct plan wish(struct phases *phases, const struct means *means, bool probe_due)
+/* The slowdown that would use up the credit in good time. */
+static double allowance(const struct phase *phase, const struct means *means)
 {
-    const struct phase *phase = phases->current;
-    bool alone = phase->setup->alone;
-    double horizon = horizon_spans * phase->span_length +
-                     (alone ? horizon_alone : horizon_shared) * fmin(means->age, oldest);
-    double spare = means->credit.aim - means->budget;
-    struct share share = options_share_out(phases, means, means->budget + spare / horizon);
-    bool gains = share.wants_more ||
-                 share.option.energy < 1 - (alone ? least_gain_alone : least_gain_shared);
-
-    if (!alone && (phase->ready_intervals < opening_probe || (gains && probe_due)))
-        return (struct plan){LIMIT_PROBE, slack_probe(phase), {0}};
-    if (!gains)
-        return (struct plan){.limit = LIMIT_NO_GAIN};
-    double slowdown = share.option.slowdown;
-    if (!alone)
-        slowdown = fmax(slowdown, following * ledger_loss(&phase->time));
-    return (struct plan){share.wants_more ? LIMIT_BUDGET : LIMIT_ENERGY, slowdown, {0}};
+    double share = phase->setup->alone ? horizon_alone : horizon_shared;
+    double horizon = horizon_spans * phase->span_length + share * fmin(means->age, oldest);
+    return means->budget + (means->credit.aim - means->budget) / horizon;
 }
 
-struct plan plan_make(struct phases *phases, const struct means *means, bool probe_due)
+/* The slowdown that the current phase would like, before any risk is counted. */
+static struct plan wish(struct phases *phases, const struct means *means)
+{
+    const struct phase *phase = phases->current;
+    struct share share = options_share_out(phases, means, allowance(phase, means));
+    double gain = 1 - share.option.energy, slowdown = share.option.slowdown;
+    if (!share.wants_more && gain <= (phase->setup->alone ? least_gain_alone : least_gain_shared))
+        return (struct plan){.limit = LIMIT_NO_GAIN};
+    return (struct plan){share.wants_more ? LIMIT_BUDGET : LIMIT_ENERGY, slowdown,
+                         .worth = gain / fmax(share.price, 1e-9) - slowdown};
+}
+
+/* Among many nodes a wish is only a vote. */
+static struct plan fall_in(struct phases *phases, const struct means *means, struct plan own,
+                           double shared_draw)
+{
+    struct convoy *convoy = &phases->current->convoy;
+    struct orders orders = {own.slowdown, means->budget, allowance(phases->current, means),
+                            means->credit.last_resort, shared_draw};
+    if (phases->count > 1)
+        orders.ceiling = fmax(orders.ceiling, most_allowances * orders.ceiling);
+    else if (own.limit == LIMIT_BUDGET)
+        orders.wish = INFINITY;
+    convoy_steer(convoy, &orders);
+
+    if (convoy->errand != ERRAND_PROBE && own.limit == LIMIT_NO_GAIN &&
+        convoy->wanted <= least_followed)
+        return own;
+    enum limit limit = convoy->wanted < orders.ceiling ? LIMIT_ENERGY : LIMIT_BUDGET;
+    if (convoy->errand != ERRAND_CRUISE)
+        limit = convoy->errand == ERRAND_PROBE ? LIMIT_PROBE : LIMIT_VOTE;
+    return (struct plan){limit, convoy->aim, .worth = own.worth};
+}
+
+struct plan plan_make(struct phases *phases, const struct means *means, double shared_draw)
 {
     struct phase *phase = phases->current;
-    struct plan wished = wish(phases, means, probe_due), plan = wished;
+    struct plan wished = wish(phases, means);
+    if (!phase->setup->alone)
+        wished = fall_in(phases, means, wished, shared_draw);
+    struct plan plan = wished;
     if (plan.limit != LIMIT_NO_GAIN)
         cover(phase, means, &plan);
-    phase->probing = wished.limit == LIMIT_PROBE && plan.slowdown == wished.slowdown;
+    if (plan.slowdown != wished.slowdown)
+        convoy_call_off(&phase->convoy);
     phase->planned_slowdown = plan.slowdown;
 
     if (phases->detour.strays && phase == phases->detour.origin)

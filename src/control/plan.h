@@ -8,14 +8,16 @@ enum limit {
     LIMIT_ENERGY,  /* a deeper cap would not */
     LIMIT_BUDGET,
     LIMIT_CREDIT, /* the budget so far does not cover the risk of a deeper cap */
-    LIMIT_PROBE,  /* see slack_probe */
+    LIMIT_PROBE,  /* these two are the errands of convoy.h */
+    LIMIT_VOTE,
 };
 
 struct plan {
     enum limit limit;
     double slowdown; /* that the depths are meant to cause */
     double depths[MAX_SOCKETS];
+    double worth; /* the slowdown that would buy, at the going price, what these caps gain */
 };
 
-/* For the current phase, which must be ready. `probe_due` is for jobs of several nodes. */
-struct plan plan_make(struct phases *phases, const struct means *means, bool probe_due);
+/* For the current phase, which must be ready. `shared_draw` is for jobs of several nodes. */
+struct plan plan_make(struct phases *phases, const struct means *means, double shared_draw);

@@ -95,7 +95,7 @@ struct policy_ops {
     int (*decide)(void *state, const struct observation *observation, struct decision *decision,
                   struct error *error);
 
-    /* These two may be NULL, and may be called at any time. */
+    /* These two may be NULL, and may be called between any two decisions. */
     struct outcome (*outcome)(const void *state);
     void (*list_findings)(const void *state, finding_visitor *visit, void *context);
 

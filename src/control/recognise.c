@@ -66,12 +66,13 @@ static double held_misfit(const struct phases *phases, const struct phase *phase
 static struct phase *find_likeliest(const struct phases *phases, const struct span *span,
                                     double age)
 {
+    const struct phase *candidate = phases->detour.candidate;
     struct phase *best = NULL;
-    double most = -INFINITY;
+    double most = candidate ? forecast_fit(candidate, span, age).likelihood : -INFINITY;
     for (int i = 0; i < phases->count && span->rate > 0; i++) {
         struct phase *phase = phases->known[i];
         struct fit fit = forecast_fit(phase, span, age);
-        bool expected = phases->detour.strays && phase == phases->current;
+        bool expected = phase == phases->current;
         if (!(fit.misfit < (expected ? leave_above : enter_below) && (fit.sharp || expected)))
             continue;
         /* Strays that come back with the caps are a phase, even if it looks like this uncapped. */

@@ -8,6 +8,9 @@ static const double least_busy = 0.03;
 /* The share of waiting follows about this many intervals of reference, and more if it is noisy. */
 static const double wait_memory = 16, wait_precision = 0.007;
 
+/* A wait under way as a span ends is counted in it, though this much may belong to the next. */
+static const double wait_blur = 0.3;
+
 /* A cap above the mean power clips only the peaks. */
 static double bite(double depth, double knee)
 {
@@ -27,18 +30,27 @@ static struct slope power_prior(double depth, double knee)
     return (struct slope){bite(depth, knee) / (1 - depth), 0.4};
 }
 
-static double speed_of(const struct span *span, int socket)
+double response_work(const struct response *response, double wait)
 {
-    return span->busy[socket] > least_busy ? span->rates[socket] / span->busy[socket] : NAN;
+    return fmax(1 - (1 - response->false_wait) * wait, least_busy);
+}
+
+/* Scaled so that a new idea of the false wait leaves the uncapped speed as it was. */
+static double speed_of(const struct response *response, const struct span *span, int socket)
+{
+    if (!(span->busy[socket] > least_busy))
+        return NAN;
+    return span->rates[socket] / response_work(response, 1 - span->busy[socket]) *
+           response_work(response, response->wait) / fmax(1 - response->wait, least_busy);
 }
 
 void response_start(struct response *response, int socket, const struct span *span,
                     struct cap_range range)
 {
-    double speed = speed_of(span, socket), power_w = span->powers_w[socket];
+    response->wait = 1 - span->busy[socket];
+    double speed = speed_of(response, span, socket), power_w = span->powers_w[socket];
     response->paced = speed > 0;
     response->metered = power_w > 0;
-    response->wait = 1 - span->busy[socket];
     /* A socket that works without a sign of progress could be slowed unseen. */
     response->can_cap =
         range.floor_w < range.found_w && (response->paced || span->busy[socket] <= least_busy);
@@ -65,8 +77,10 @@ static bool read_curve(const struct curve *curve, double value, const struct exp
 bool response_read_speed(const struct response *response, int socket, const struct span *span,
                          struct reading *reading)
 {
-    return response->paced && read_curve(&response->speed, speed_of(span, socket), &span->caps,
-                                         socket, span->rounding, reading);
+    double blur = wait_blur * span->iteration * (1 - span->busy[socket]);
+    return response->paced &&
+           read_curve(&response->speed, speed_of(response, span, socket), &span->caps, socket,
+                      span->rounding + blur * blur, reading);
 }
 
 bool response_read_power(const struct response *response, int socket, const struct span *span,

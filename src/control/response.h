@@ -11,6 +11,7 @@ struct response {
     bool metered;      /* and its power */
     double wait;       /* the share of time in MPI when nothing is capped; NaN if not in the job */
     double wait_basis; /* in intervals */
+    double false_wait; /* the share of that which a cap stretches all the same; see slack.c */
     double overrun, overrun_basis; /* how much longer its work takes under caps than expected */
     struct curve speed;            /* of its own work: progress for each second outside MPI */
     struct curve power;
@@ -34,6 +35,9 @@ bool response_read_power(const struct response *response, int socket, const stru
 
 /* `unseen` is the time since the phase was last seen, in intervals. */
 void response_learn(struct response *response, int socket, const struct span *span, double unseen);
+
+/* The share of the time that is work, when `wait` of it is spent in MPI. */
+double response_work(const struct response *response, double wait);
 
 double response_power_w(const struct response *response, double depth);
 

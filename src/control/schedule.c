@@ -1,89 +1,74 @@
 #include "control/schedule.h"
 
-#include "control/phase.h"
+#include "control/forecast.h"
+#include "control/windows.h"
 
 #include <math.h>
-#include <stdint.h>
 
-static const double clock_skew_s = 0.05;
+/* Doubt may take up at least this share of the budget, and at most so many budgets. */
+static const double least_room = 0.3, most_room = 2;
 
-/* Nodes cannot agree on what they measure, so they assume this noise. */
-static const double usual_noise = 0.03;
+/* Other phases' time counts for this much in a phase's age, and stray reference as a window. */
+static const double others_weight = 0.5, stray_weight = 0.5;
 
-static const double probe_length = 4;
+/* One interval makes a window if it is this long, and an iteration at most this share of it. */
+static const double prompt_interval_s = 0.4, prompt_iteration = 0.25;
 
-/* Multiples of the golden ratio spread evenly, and match no period of a program. */
-static double golden_draw(uint64_t index)
+/* The share of the worst loss that a change of phase may hide, in a steady job and in others. */
+static const double steady_disguise = 0.1, phased_disguise = 0.2, least_unchecked = 10;
+
+/* A window forgoes what the caps gain; budget that no cap wants is free for doubt. */
+static double room_for_doubt(const struct means *means, const struct plan *plan)
 {
-    return 0x1p-64 * (double)(index * UINT64_C(0x9e3779b97f4a7c15));
+    double spare = plan->limit == LIMIT_ENERGY ? fmax(0, means->credit.aim / means->age) : 0;
+    return fmin(least_room * means->budget + fmax(plan->worth, 0),
+                most_room * (means->budget + 2 * spare));
 }
 
-/* In intervals: the first window's length, and how far the nodes' ages may differ. */
-static const double opening = 5, age_spread = 1.5;
-
-/*
- * Doubt about the slowdown falls with the root of the time spent on reference, and costs in
- * proportion to the room that it takes up; reference costs its own share. This minimises the sum.
- */
-static double density(double noise, double room, double age)
+/* Under a cap, a more sensitive phase can pass for this one. Only a window shows it. */
+static bool is_overdue(const struct phases *phases, const struct means *means,
+                       const struct plan *plan)
 {
-    double doubt = noise / fmax(room, 1e-3);
-    return fmax(0.02, fmin(0.8 * cbrt(doubt * doubt / (age + 1)), 0.35));
+    double disguise = phases->count > 1 ? phased_disguise : steady_disguise;
+    double hidden = disguise * forecast_worst_loss(plan->depths) * phases->unchecked;
+    return phases->unchecked > least_unchecked && hidden > means->credit.last_resort;
 }
 
-bool schedule_alone(struct schedule *schedule, struct phase *phase, double age, double elapsed,
-                    double room)
+static double own_window_length(const struct phase *phase)
 {
+    bool prompt = phase->setup->settings->interval_s > prompt_interval_s &&
+                  phase->iteration < prompt_iteration;
+    return prompt ? 1 : fmax(2, round(1.6 * phase->span_length));
+}
+
+bool schedule_alone(struct schedule *schedule, const struct phases *phases,
+                    const struct means *means, const struct plan *plan, double elapsed)
+{
+    struct phase *phase = phases->current;
+
     /* A window runs over, for a while, until a whole span has fallen within it. */
-    double over = age - schedule->window_end;
+    double over = means->age - schedule->window_end;
     if (over < -0.5 ||
         (over < 2 * phase->span_length && phase->reference_intervals < schedule->reference_wanted))
         return true;
+
     const struct filter *filter = &phase->time.filter;
     double noise = sqrt(filter->noise * (1 + 4 * filter->wander));
-    phase->reference_due += elapsed * density(noise, room, phase->intervals);
+    double age = phase->intervals + others_weight * (means->age - phase->intervals);
+    double due =
+        phase->reference_due + elapsed * windows_density(noise, room_for_doubt(means, plan), age);
+    if (over > 1.5)
+        due -= stray_weight * (phase->reference_intervals - phase->reference_counted);
+    phase->reference_counted = phase->reference_intervals;
 
-    double length = fmax(2, round(1.6 * phase->span_length));
-    if (phase->reference_due < length * (0.6 + 0.4 * golden_draw(schedule->windows)))
-        return false;
-    phase->reference_due -= length;
-    *schedule =
-        (struct schedule){age + length, phase->reference_intervals + 0.5, schedule->windows + 1};
-    return true;
-}
-
-static double window_length(double interval_s)
-{
-    return fmax(2, round(8 * clock_skew_s / interval_s));
-}
-
-double schedule_skewed_share(double interval_s)
-{
-    return clock_skew_s / (window_length(interval_s) * interval_s);
-}
-
-static enum window shared_window(double wall_s, double interval_s, double age, double budget)
-{
-    if (age < opening)
-        return age < opening - age_spread ? WINDOW_SURE : WINDOW_DOUBTFUL;
-    double length = window_length(interval_s), tick = round(wall_s / interval_s);
-    double draw = golden_draw((uint64_t)(int64_t)floor(tick / length));
-    age = fmax(0, age - fmod(tick, length));
-    if (draw >= density(usual_noise, budget, age))
-        return WINDOW_NONE;
-    return draw < density(usual_noise, budget, age + age_spread) ? WINDOW_SURE : WINDOW_DOUBTFUL;
-}
-
-enum window schedule_shared(struct schedule *schedule, double wall_s, double interval_s, double age,
-                            double budget)
-{
-    enum window window = shared_window(wall_s, interval_s, age, budget);
-    if (window != WINDOW_NONE)
-        schedule->window_end = age + 1;
-    return window;
-}
-
-bool schedule_probe_due(const struct schedule *schedule, double age)
-{
-    return age - schedule->window_end < probe_length - 0.5;
+    double length = own_window_length(phase);
+    bool opens = is_overdue(phases, means, plan) ||
+                 due >= length * (0.6 + 0.4 * windows_lot(schedule->windows));
+    phase->reference_due = fmax(opens ? due - length : due, -length / 2);
+    if (opens) {
+        schedule->window_end = means->age + length;
+        schedule->reference_wanted = phase->reference_intervals + 0.5;
+        schedule->windows++;
+    }
+    return opens;
 }

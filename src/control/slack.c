@@ -4,7 +4,8 @@
  *
  * - false_wait, on a node that is alone: the share of the time in MPI that is work after all, as
  *   when other threads compute meanwhile, or MPI itself copies data;
- * - needed_wait, in a job of several nodes: the least wait, which may be on another node.
+ * - needed_wait, in a job of several nodes: the least wait, which may be on another node. See
+ * convoy.h.
  */
 #include "control/slack.h"
 
@@ -24,21 +25,16 @@ static const double false_wait_fading = 0.001;
 static const double overrun_deviation = 0.012, overrun_memory = 12;
 
 /* Among many nodes some try a new depth at any time, so each may overstep by only so much. */
-static const double overstep = 0.03, overstep_deviations = 2;
-
-/* A probe slows the job by a share of the needed wait: a small one, once the budget is reached. */
-static const double probe_share = 0.5, least_probe_share = 0.05;
-
-/* The share of a probe's surprise that is believed: it halves in so many intervals, to a least. */
-static const double first_probe_gain = 0.45, probe_gain_halving = 10, least_probe_gain = 0.15;
+static const double overstep = 0.045, overstep_deviations = 2;
 
 static const double no_depths[MAX_SOCKETS];
 
 void slack_start(struct phase *phase)
 {
-    phase->needed_wait = 1;
+    double least_wait = 1;
     for (int s = 0; s < phase->setup->socket_count; s++)
-        phase->needed_wait = fmin(phase->needed_wait, phase->sockets[s].wait);
+        least_wait = fmin(least_wait, phase->sockets[s].wait);
+    convoy_start(&phase->convoy, least_wait);
     phase->false_wait_basis = first_false_wait_basis;
 }
 
@@ -52,7 +48,7 @@ double slack_claim(const struct phase *phase)
 /* The share of an uncapped iteration that a cap stretches. */
 static double work_of(const struct phase *phase, int socket)
 {
-    return fmax(1 - (1 - phase->false_wait) * phase->sockets[socket].wait, 0.03);
+    return response_work(&phase->sockets[socket], phase->sockets[socket].wait);
 }
 
 static double spare_wait(const struct phase *phase, int socket)
@@ -62,7 +58,7 @@ static double spare_wait(const struct phase *phase, int socket)
 
 static double slack_of(const struct phase *phase, int socket)
 {
-    double needed = phase->setup->alone ? INFINITY : phase->needed_wait;
+    double needed = phase->setup->alone ? INFINITY : phase->convoy.needed_wait;
     for (int s = 0; s < phase->setup->socket_count && phase->setup->alone; s++)
         needed = fmin(needed, spare_wait(phase, s));
     return (1 - phase->false_wait) * (spare_wait(phase, socket) - needed);
@@ -73,13 +69,19 @@ static double stretch_of(const struct phase *phase, int socket, double depth)
     return exp(curve_fall(&phase->sockets[socket].speed, depth)) - 1;
 }
 
+/* What the socket alone would add to an iteration; less than nothing while it has slack left. */
+static double delay_by(const struct phase *phase, int socket, double depth, double claim)
+{
+    return work_of(phase, socket) * stretch_of(phase, socket, depth) -
+           claim * slack_of(phase, socket);
+}
+
 double slack_slowdown(const struct phase *phase, const double depths[], double claim)
 {
     double slowdown = 0;
     for (int s = 0; s < phase->setup->socket_count; s++)
         if (depths[s] > 0 && phase->sockets[s].can_cap)
-            slowdown = fmax(slowdown, work_of(phase, s) * stretch_of(phase, s, depths[s]) -
-                                          claim * slack_of(phase, s));
+            slowdown = fmax(slowdown, delay_by(phase, s, depths[s], claim));
     return slowdown;
 }
 
@@ -114,6 +116,19 @@ double slack_claim_variance(const struct phase *phase, const double from[], cons
     return doubt * doubt * first_false_wait_basis / phase->false_wait_basis;
 }
 
+/* Where waiting is false, a socket cannot tell its own cost from the others', so they go alike. */
+static void even_out(const struct phase *phase, double depths[])
+{
+    double sum = 0, count = 0, pull = phase->false_wait * phase->false_wait;
+    for (int s = 0; s < phase->setup->socket_count; s++) {
+        sum += phase->sockets[s].can_cap ? depths[s] : 0;
+        count += phase->sockets[s].can_cap;
+    }
+    for (int s = 0; s < phase->setup->socket_count; s++)
+        if (phase->sockets[s].can_cap)
+            depths[s] += pull * (sum / count - depths[s]);
+}
+
 void slack_depths_for(const struct phase *phase, double slowdown, double depths[])
 {
     double claim = slack_claim(phase);
@@ -129,12 +144,7 @@ void slack_depths_for(const struct phase *phase, double slowdown, double depths[
             depths[s] =
                 fmin(depths[s], curve_safe_depth(speed, fall + overstep, overstep_deviations));
     }
-}
-
-double slack_probe(const struct phase *phase)
-{
-    double budget = phase->setup->settings->slowdown_percent / 100;
-    return fmin(probe_share * phase->needed_wait, budget + least_probe_share * phase->needed_wait);
+    even_out(phase, depths);
 }
 
 /*
@@ -150,10 +160,11 @@ static void learn_overruns(struct phase *phase, const struct span *span, double 
             continue;
         }
         double stretch = socket->can_cap ? stretch_of(phase, s, span->caps.depths[s]) : 0;
-        double expected = (1 - socket->wait) * (1 + span->caps.capped * stretch);
+        double expected = response_work(socket, socket->wait) * (1 + span->caps.capped * stretch);
         double doubt = socket->speed.filter.noise / (overrun_deviation * overrun_deviation);
         socket->overrun_basis = fmin(socket->overrun_basis + 1, overrun_memory);
-        socket->overrun += (span->busy[s] * (1 + slowdown) - expected - socket->overrun) /
+        socket->overrun += (response_work(socket, 1 - span->busy[s]) * (1 + slowdown) - expected -
+                            socket->overrun) /
                            (socket->overrun_basis + doubt);
     }
 }
@@ -167,16 +178,18 @@ static void learn_false_wait(struct phase *phase, const struct exposure *caps, d
     double doubt = phase->time.filter.noise / (false_wait_deviation * false_wait_deviation);
     double step = lever * caps->intervals * excess / (phase->false_wait_basis + doubt);
     phase->false_wait = fmax(0, fmin(phase->false_wait * (1 - false_wait_fading) + step, 1));
+    for (int s = 0; s < phase->setup->socket_count; s++)
+        phase->sockets[s].false_wait = phase->false_wait;
 }
 
-/* A probe that meets the floor reaches less than it was meant to, which is no surprise. */
-static void learn_needed_wait(struct phase *phase, double slowdown, double reached)
+/* Uncapped sockets count too: one whose work exceeds the aim has reached it. */
+static double aim_reached(const struct phase *phase, const double depths[])
 {
-    double meant = slack_probe(phase);
-    double excess = slowdown - fmax(fmin(reached, meant), fmin(slowdown, meant));
-    double gain = first_probe_gain / (1 + phase->probed_intervals / probe_gain_halving);
-    phase->needed_wait =
-        fmax(0, fmin(phase->needed_wait + fmax(gain, least_probe_gain) * excess, 1));
+    double reached = -1;
+    for (int s = 0; s < phase->setup->socket_count; s++)
+        if (phase->sockets[s].can_cap)
+            reached = fmax(reached, delay_by(phase, s, depths[s], slack_claim(phase)));
+    return reached;
 }
 
 void slack_learn(struct phase *phase, const struct span *span)
@@ -186,11 +199,11 @@ void slack_learn(struct phase *phase, const struct span *span)
         return;
     double slowdown = ledger_uncapped(&phase->time) / span->rate - 1;
     learn_overruns(phase, span, slowdown);
-    double expected = slack_slowdown(phase, caps->depths, slack_claim(phase));
-    if (phase->setup->alone) {
-        learn_false_wait(phase, caps, slowdown / caps->exposed - expected);
-    } else if (phase->probing) {
-        phase->probed_intervals += caps->intervals;
-        learn_needed_wait(phase, slowdown / caps->exposed, expected);
-    }
+    if (phase->setup->alone)
+        learn_false_wait(phase, caps,
+                         slowdown / caps->exposed -
+                             slack_slowdown(phase, caps->depths, slack_claim(phase)));
+    else
+        convoy_learn(&phase->convoy, slowdown / caps->exposed, aim_reached(phase, caps->depths),
+                     caps->intervals);
 }

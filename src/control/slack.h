@@ -6,13 +6,6 @@
 void slack_start(struct phase *phase);
 void slack_learn(struct phase *phase, const struct span *span);
 
-/*
- * The slowdown for which the nodes of a job aim now and then, each by its own idea of the needed
- * wait. A node whose idea is too long aims higher, but sees the same slowdown as the others, so
- * their ideas draw together. A common aim would leave any difference between them as it is.
- */
-double slack_probe(const struct phase *phase);
-
 /* The share of its slack that a socket may use now. */
 double slack_claim(const struct phase *phase);
 

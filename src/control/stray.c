@@ -22,20 +22,22 @@ static struct range passage_loss(const struct span *span, const struct phase *be
 {
     struct range from = loss_in(before, span, worst), to = loss_in(after, span, worst);
     double from_rate = ledger_uncapped(&before->time), to_rate = ledger_uncapped(&after->time);
+    double least_shortfall = (1 - span->rate / fmin(from_rate, to_rate)) / span->caps.capped;
     double shortfall = 1 - span->rate / fmax(from_rate, to_rate);
-    from_rate *= 1 - from.likely;
-    to_rate *= 1 - to.likely;
+    from_rate *= 1 - from.likely * span->caps.capped;
+    to_rate *= 1 - to.likely * span->caps.capped;
     double share = before == after ? NAN : (span->rate - from_rate) / (to_rate - from_rate);
     if (!(share > -0.2 && share < 1.2))
         return (struct range){from.likely,
                               fmax(from.most, fmin(fmax(shortfall, worst / 3), worst))};
     share = fmax(0, fmin(share, 1));
-    return (struct range){from.likely + share * (to.likely - from.likely),
-                          from.most + share * (to.most - from.most)};
+    double likely =
+        fmax(from.likely + share * (to.likely - from.likely), fmin(least_shortfall, worst));
+    return (struct range){likely, fmax(likely, from.most + share * (to.most - from.most))};
 }
 
-struct account stray_account(const struct span *span,
-                             const struct phase *before, const struct phase *after)
+struct account stray_account(const struct span *span, const struct phase *before,
+                             const struct phase *after)
 {
     double worst = forecast_worst_loss(span->caps.depths), cut = 0;
     struct range loss = {worst / 3, worst};

@@ -4,5 +4,5 @@
 #include "control/phase.h"
 
 /* `before` and `after` are the phases around it; either may be NULL. */
-struct account stray_account(const struct span *span,
-                             const struct phase *before, const struct phase *after);
+struct account stray_account(const struct span *span, const struct phase *before,
+                             const struct phase *after);

@@ -1,7 +1,7 @@
 #include "learn/dbscan.h"
 
+#include "base/parallel.h"
 #include "base/progress.h"
-#include "learn/parallel.h"
 #include "learn/space.h"
 
 #include <stdlib.h>

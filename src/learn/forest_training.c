@@ -1,6 +1,6 @@
 #include "learn/forest_training.h"
 
-#include "learn/parallel.h"
+#include "base/parallel.h"
 #include "learn/tree.h"
 #include "model/forest.h"
 

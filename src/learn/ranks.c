@@ -1,7 +1,7 @@
 #include "learn/ranks.h"
 
 #include "base/bytes.h"
-#include "learn/parallel.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  */
 #include "learn/search.h"
 
-#include "learn/parallel.h"
+#include "base/parallel.h"
 #include "learn/scores.h"
 #include "learn/tree.h"
 #include "model/forest.h"

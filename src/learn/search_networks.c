@@ -7,8 +7,8 @@
 #include "learn/search.h"
 
 #include "base/common.h"
+#include "base/parallel.h"
 #include "learn/network_training.h"
-#include "learn/parallel.h"
 #include "learn/scores.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "learn/validation.h"
 
-#include "learn/parallel.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>

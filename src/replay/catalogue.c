@@ -53,15 +53,17 @@ static const struct modelled {
      {.interval_s = 0.1, .start_up = 15, .wander = 0.03, .outliers = 0.02}},
     {"rough/untimed", {{MIXED, 1, 0.1, 0.05}}, {.view = VIEW_CALLS}},
     {"rough/hybrid", {{COMPUTE, 1, 0.1, 0.03}}, {.false_wait = 0.4}},
-    {"cluster/mixed", {{MIXED, 1, 0.1, 0.1}}, {.nodes = 4096, .chip_spread = 0.03}},
+    {"cluster/mixed", {{MIXED, 1, 0.1, 0.1}}, {.nodes = LARGE_JOB_NODES, .chip_spread = 0.03}},
     {"cluster/imbalanced",
      {{COMPUTE, 1, 0.1, 0.05}},
-     {.nodes = 4096, .chip_spread = 0.03, .imbalance = 0.2}},
-    {"cluster/talkative", {{MEMORY, 1, 0.02, 0.35}}, {.nodes = 4096, .chip_spread = 0.03}},
-    {"cluster/touchy", {{TOUCHY, 1, 0.1, 0.1}}, {.nodes = 4096, .chip_spread = 0.01}},
+     {.nodes = LARGE_JOB_NODES, .chip_spread = 0.03, .imbalance = 0.2}},
+    {"cluster/talkative",
+     {{MEMORY, 1, 0.02, 0.35}},
+     {.nodes = LARGE_JOB_NODES, .chip_spread = 0.03}},
+    {"cluster/touchy", {{TOUCHY, 1, 0.1, 0.1}}, {.nodes = LARGE_JOB_NODES, .chip_spread = 0.01}},
     {"cluster/phased",
      {{MEMORY, 40, 0.05, 0.1}, {COMPUTE, 30, 0.12, 0.02}},
-     {.nodes = 4096, .chip_spread = 0.03}},
+     {.nodes = LARGE_JOB_NODES, .chip_spread = 0.03}},
 };
 
 /* Schiffmann (2022), Table 7.4: what a cap of 160 W did, against 200 W, in percent. */
@@ -78,6 +80,7 @@ static const struct {
     const char *name;
     void (*draw)(struct workload *, struct random *);
 } drawn[] = {
+    {"cluster/drawn", draw_cluster},
     {"drawn/steady", draw_steady},
     {"drawn/phased", draw_phased},
     {"held-back/steady", draw_odd_steady},

@@ -1,7 +1,10 @@
 #include "replay/contest.h"
 
+#include "base/parallel.h"
 #include "replay/golden.h"
 #include "replay/hindsight.h"
+
+#include <stdlib.h>
 
 /* The deviation of advice, as a share of the cap found. Fair is the thesis's: 24 W of 200. */
 static const double advice_error[] = {[ADVICE_GOOD] = 0.025, [ADVICE_FAIR] = 0.12};
@@ -106,8 +109,8 @@ static void judge(struct score *score, const struct rules *rules, enum contestan
     check_interval(score, result->outcome.slowdown, slowdown);
 }
 
-int contest_run(const struct workload *workload, const struct rules *rules, uint64_t seed,
-                struct score *score, struct error *error)
+static int run_seed(const struct workload *workload, const struct rules *rules, uint64_t seed,
+                    struct score *score, struct error *error)
 {
     struct job *job = prepare(workload, rules, seed, error);
     if (!job)
@@ -122,6 +125,32 @@ int contest_run(const struct workload *workload, const struct rules *rules, uint
     score->runs++;
     score->uncapped_w += uncapped.socket_energy / uncapped.time / job->socket_count;
     job_destroy(job);
+    return status;
+}
+
+struct series {
+    const struct workload *workload;
+    const struct rules *rules;
+    struct score *scores; /* one for each seed, so that their sum does not depend on the threads */
+};
+
+static int run_in_series(void *context, int index, int thread, struct error *error)
+{
+    (void)thread;
+    const struct series *series = context;
+    return run_seed(series->workload, series->rules, index + 1, &series->scores[index], error);
+}
+
+int contest_run(const struct workload *workload, const struct rules *rules, int seeds, int threads,
+                struct score *score, struct error *error)
+{
+    struct series series = {workload, rules, calloc(seeds, sizeof *series.scores)};
+    if (!series.scores)
+        return error_errno(error, "cannot keep the scores of %d seeds", seeds);
+    int status = parallel_run(seeds, threads, run_in_series, &series, error);
+    for (int i = 0; i < seeds; i++)
+        score_add(score, &series.scores[i]);
+    free(series.scores);
     return status;
 }
 

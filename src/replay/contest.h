@@ -29,7 +29,8 @@ struct score {
     int intervals, covering; /* the report's, and those that hold the true value */
 };
 
-int contest_run(const struct workload *workload, const struct rules *rules, uint64_t seed,
+/* Adds the runs with seeds from 1 to `seeds`. */
+int contest_run(const struct workload *workload, const struct rules *rules, int seeds, int threads,
                 struct score *score, struct error *error);
 
 /* Runs auto alone, and writes its timeline as CSV. */

@@ -90,12 +90,23 @@ void draw_odd_imbalanced(struct workload *workload, struct random *random)
     workload->conditions.imbalance = random_between(random, 0.05, 0.5);
 }
 
-void draw_odd_cluster(struct workload *workload, struct random *random)
+static void draw_nodes(struct conditions *conditions, struct random *random)
 {
-    draw_odd_steady(workload, random);
-    struct conditions *conditions = &workload->conditions;
-    conditions->nodes = (int)between_orders(random, 2, 128);
     conditions->interval_s = 1;
     conditions->imbalance = random_between(random, 0, 0.2);
     conditions->chip_spread = random_between(random, 0.01, 0.04);
+}
+
+void draw_cluster(struct workload *workload, struct random *random)
+{
+    draw_steady(workload, random);
+    workload->conditions.nodes = LARGE_JOB_NODES;
+    draw_nodes(&workload->conditions, random);
+}
+
+void draw_odd_cluster(struct workload *workload, struct random *random)
+{
+    draw_odd_steady(workload, random);
+    workload->conditions.nodes = (int)between_orders(random, 2, 128);
+    draw_nodes(&workload->conditions, random);
 }

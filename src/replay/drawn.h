@@ -6,6 +6,7 @@
 /* Their curves follow the formula. */
 void draw_steady(struct workload *workload, struct random *random);
 void draw_phased(struct workload *workload, struct random *random);
+void draw_cluster(struct workload *workload, struct random *random);
 
 /* Their curves have plateaus, knees and steps. Policy auto is not tuned with these. */
 void draw_odd_steady(struct workload *workload, struct random *random);

@@ -14,7 +14,7 @@ struct run {
     const struct driver *driver;
     struct node *nodes;
     int node_count, clock_count;
-    double slowest[CLOCKS][MAX_STAGES]; /* the most work in an iteration among a clock's nodes */
+    double slowest[CLOCKS][MAX_STAGES];   /* the most work in an iteration among a clock's nodes */
     struct moment moment, looked[CLOCKS]; /* the present, and when each clock last looked */
     double last_call;
     int slice;

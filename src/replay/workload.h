@@ -8,7 +8,8 @@
 
 #include <stdbool.h>
 
-enum { MAX_STAGES = 4, NODE_SOCKETS = 2, MAX_NODES = 16384, WORKLOAD_NAME_SIZE = 64 };
+enum { MAX_STAGES = 4, NODE_SOCKETS = 2, WORKLOAD_NAME_SIZE = 64 };
+enum { LARGE_JOB_NODES = 4096, MAX_NODES = 16384 };
 
 /* Stages take turns. Times are in intervals, uncapped. */
 struct stage {

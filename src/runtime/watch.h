@@ -23,7 +23,7 @@ struct watch {
     struct sampler *sampler;
 
     double looked_at, metered_at, interval_began; /* in elapsed seconds */
-    bool paused;                      /* whether any rank was, at the last look */
+    bool paused;                                  /* whether any rank was, at the last look */
     struct sample_mean interval[MAX_SOCKETS];
     double interval_mpi_s[MAX_NODE_RANKS];
     double call_age_s[MAX_SOCKETS], mark_age_s[MAX_SOCKETS];

@@ -248,6 +248,55 @@ TEST(the_budget_holds_with_more_phases_than_it_can_remember)
     assert_near(slowdown_percent(), 3.5, 2);
 }
 
+/* Whether a part of an interval at this share of the usual rate of calls cuts the interval short.
+ */
+static bool glance_at(double share)
+{
+    const double duration_s = 1.0 / GLANCES_IN_INTERVAL;
+    return auto_policy.glance(policy, &(struct glance){duration_s, 950 * share * duration_s});
+}
+
+static void run_until_capped(void)
+{
+    run(100, NULL);
+    while (run(1, NULL) == 200)
+        continue;
+}
+
+TEST(a_sudden_change_of_pace_cuts_a_capped_interval_short)
+{
+    run_until_capped();
+    assert_false(glance_at(1));
+    assert_false(glance_at(0.96));
+    assert_true(glance_at(0.5));
+}
+
+TEST(a_stall_lifts_the_caps_within_the_interval)
+{
+    run_until_capped();
+    assert_true(glance_at(0));
+    struct observation observation = observe();
+    observation.duration_s = 1.0 / GLANCES_IN_INTERVAL;
+    observation.cut_short = true;
+    only_poll(&observation);
+    struct error error;
+    assert_int_equal(auto_policy.decide(policy, &observation, &decision, &error), 0);
+    assert_near(decision.sockets[0].cap_w, 200, 0);
+    assert_string_equal(decision.sockets[0].reason, "progress has stalled");
+}
+
+TEST(phases_that_run_alike_uncapped_get_caps_of_their_own)
+{
+    double mean_w[2] = {0};
+    for (int turn = 0; turn < 20; turn++) {
+        sensitivity = turn % 2 ? 1.5 : 0.02;
+        double cap_w = run(50, NULL);
+        mean_w[turn % 2] += turn >= 10 ? cap_w / 5 : 0;
+    }
+    assert_true(mean_w[0] < 130 && mean_w[1] > 180);
+    assert_true(slowdown_percent() < 5.5);
+}
+
 static void check_finding(const struct finding *finding, void *context)
 {
     assert_near(finding->uncapped.power_w, 200, 0);
@@ -296,6 +345,9 @@ int main(void)
         FRESH(the_slowest_socket_counts_where_none_waits_for_another),
         FRESH(no_reading_takes_a_cap_out_of_its_range),
         FRESH(the_budget_holds_with_more_phases_than_it_can_remember),
+        FRESH(a_sudden_change_of_pace_cuts_a_capped_interval_short),
+        FRESH(a_stall_lifts_the_caps_within_the_interval),
+        FRESH(phases_that_run_alike_uncapped_get_caps_of_their_own),
         FRESH(its_findings_match_the_job),
         cmocka_unit_test(outcomes_combine_in_any_grouping),
     };

@@ -64,8 +64,8 @@ static int live(struct node *which)
     const double cap_w = which->paused ? 200 : cap_of(which);
     const double pace = which->pace * sqrt(cap_w / 200), before = which->calls;
     which->calls += pace;
-    struct observation observation = {
-        now, 1, {sample_missing(), sample_missing()}, .call_age_s = {fmod(which->calls, 1) / pace}};
+    struct observation observation = {now, 1, .sockets = {sample_missing(), sample_missing()},
+                                      .call_age_s = {fmod(which->calls, 1) / pace}};
     struct sample *sample = &observation.sockets[0];
     sample->cap_w = sample->power_w = cap_w;
     sample->mpi_share = 0.5;

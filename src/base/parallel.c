@@ -1,4 +1,6 @@
-#include "learn/parallel.h"
+#include "base/parallel.h"
+
+#include "base/cpus.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -23,6 +25,13 @@ static void *work(void *argument)
             !atomic_exchange(&team->failed, true))
             *team->error = error;
     return NULL;
+}
+
+int parallel_usual_threads(void)
+{
+    const struct cpus allowed = cpus_of_thread(0);
+    const int count = cpus_count(&allowed);
+    return count < 1 ? 1 : count > MAX_THREADS ? MAX_THREADS : count;
 }
 
 int parallel_run(int count, int threads, parallel_job *job, void *context, struct error *error)
