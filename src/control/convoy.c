@@ -85,6 +85,7 @@ void convoy_steer(struct convoy *convoy, const struct orders *orders)
     double lead = least_lead + lead_share * orders->budget;
 
     convoy->errand = choose_errand(convoy, orders);
+    convoy->most = fmax(convoy->errand == ERRAND_PROBE ? probe : agreed + lead, 0) + most_excess;
     if (convoy->errand == ERRAND_PROBE)
         convoy->aim = probe;
     else if (convoy->errand == ERRAND_VOTE)
@@ -109,7 +110,7 @@ static void learn_needed_wait(struct convoy *convoy, double slowdown, double rea
 
 void convoy_learn(struct convoy *convoy, double slowdown, double reached, double intervals)
 {
-    slowdown = fmin(slowdown, fmax(convoy->aim, 0) + most_excess);
+    slowdown = fmin(slowdown, convoy->most);
     if (convoy->errand == ERRAND_VOTE)
         convoy->wanted += by_now(convoy, vote_gain) * (slowdown - convoy->wanted);
     if (convoy->errand == ERRAND_PROBE)

@@ -18,7 +18,7 @@ struct convoy {
     double wanted;      /* the slowdown that the keenest node would like */
     double probed, age; /* in intervals: on probes, and since the opening ones */
     enum errand errand; /* of the running interval */
-    double aim;         /* and its slowdown */
+    double aim, most;   /* its slowdown, and the most that other nodes can make of it */
 };
 
 /* All but the wish are alike on all nodes. */

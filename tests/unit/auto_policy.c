@@ -253,7 +253,8 @@ TEST(the_budget_holds_with_more_phases_than_it_can_remember)
 static bool glance_at(double share)
 {
     const double duration_s = 1.0 / GLANCES_IN_INTERVAL;
-    return auto_policy.glance(policy, &(struct glance){duration_s, 950 * share * duration_s});
+    return auto_policy.glance(policy,
+                              &(struct glance){duration_s, .calls = 950 * share * duration_s});
 }
 
 static void run_until_capped(void)
