@@ -33,8 +33,9 @@ $(OVERHEAD)/calls-fortran: bench/overhead/calls.f90
 	@mkdir -p $(@D)
 	mpif90.openmpi -O2 $< -o $@
 
-# The last two need Python peers in PEER_PYTHON; their pages in docs/ say which.
-bench: bench-overhead bench-subcommands bench-live bench-sampler bench-report bench-energy bench-learn
+# One at a time, so not with -j. The last two need Python peers; docs/performance.md says which.
+bench: bench-overhead bench-live bench-subcommands bench-sampler bench-report bench-head-start \
+	bench-energy bench-learn
 
 bench-overhead: test-aids $(addprefix $(OVERHEAD)/,calls calls-fortran decision lifetime lifetime-mpich libtwo_clocks.so)
 	bench/overhead/run.sh $(abspath $(BUILD)) $(ONLY)

@@ -24,7 +24,7 @@ run() (
 
 kinds=("$@")
 ((${#kinds[@]})) || kinds=(steady sensitive phased drifting imbalanced)
-read -ra seeds <<<"${SEEDS:-1 2 3 4 5}"
+read -ra seeds <<<"${SEEDS:-201 202 203 204 205}"
 echo 'kind        seed  slowdown  saving    best  share   reported slowdown, saving (emulated; in %)'
 for kind in "${kinds[@]}"; do
     for seed in "${seeds[@]}"; do

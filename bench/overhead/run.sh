@@ -132,20 +132,24 @@ seconds_of() {
 }
 
 part_applications() {
-    echo '% added to a whole run under monitor: mean and standard error of 8 pairs'
-    for name in lammps openfoam; do
-        mkdir $name
+    echo "% added to a whole run under monitor: mean and standard error of 8 pairs; the helper's CPU time"
+    for case in lammps:16 openfoam:60; do
+        name=${case%:*}
+        mkdir "$name"
         (
-            cd $name
-            "prepare_$name" 12
-            for _ in 1 2 3 4; do
-                echo "$(seconds_of '') $(seconds_of "$library")"
-                seconds=$(seconds_of "$library")
-                echo "$(seconds_of '') $seconds"
+            cd "$name"
+            "prepare_$name" "${case#*:}"
+            for pair in $(seq 8); do
+                ((pair % 2)) || with=$(seconds_of "$library")
+                without=$(seconds_of '')
+                ((pair % 2 == 0)) || with=$(seconds_of "$library")
+                echo "$without $with $(jq '.nodes[0].helper_cpu_s' report.json)"
             done
-        ) | awk -v name=$name '{ added = 100 * ($2 / $1 - 1); sum += added; squares += added ^ 2; seconds += $1 }
+        ) | awk -v name="$name" '
+            { added = 100 * ($2 / $1 - 1); sum += added; squares += added ^ 2; seconds += $1; helper += $3 }
             END { mean = sum / NR
-                  printf "%-26s %7.1f s %+8.2f %8.2f\n", name, seconds / NR, mean, sqrt((squares / NR - mean ^ 2) / (NR - 1)) }'
+                  printf "%-26s %7.1f s %+8.2f %8.2f %8.2f\n", name, seconds / NR, mean,
+                      sqrt((squares / NR - mean ^ 2) / (NR - 1)), 100 * helper / seconds }'
     done
 }
 
