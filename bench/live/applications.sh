@@ -10,7 +10,7 @@ shift 3
 # shellcheck source=../../tests/applications/inputs.sh
 . "$here/../../tests/applications/inputs.sh"
 export PCAP_MPI_INTERVAL=${PCAP_MPI_INTERVAL:-0.1}
-declare -A scales=([lammps]=48 [gromacs]=30 [openfoam]=220 [espresso]=70)
+declare -A scales=([lammps]=48 [gromacs]=30 [openfoam]=480 [espresso]=70)
 
 # Prints the run's seconds and its true joules.
 run() {

@@ -97,7 +97,7 @@ part_crowd() {
 # cpu_ns THREAD_NAME...: of the threads so named that belong to this benchmark's job.
 cpu_ns() {
     local process thread total=0 used
-    for process in $(pgrep 'lifetime|pcap-mpi-'); do
+    for process in $(pgrep 'lifetime|pcap-m'); do
         grep -qzx "PCAP_MPI_SYSROOT=$scratch" "/proc/$process/environ" 2>/dev/null || continue
         for thread in "/proc/$process"/task/*; do
             # shellcheck disable=SC2053 # The name is a pattern.
@@ -133,7 +133,7 @@ seconds_of() {
 
 part_applications() {
     echo "% added to a whole run under monitor: mean and standard error of 8 pairs; the helper's CPU time"
-    for case in lammps:16 openfoam:60; do
+    for case in lammps:16 openfoam:120; do
         name=${case%:*}
         mkdir "$name"
         (
