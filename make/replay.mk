@@ -1,9 +1,9 @@
-# The tables of docs/auto.md. They take some minutes.
+# The tables of docs/auto.md. They take some minutes, but replay-clusters about a CPU hour.
 .PHONY: replay-tables replay-rivals replay-budgets replay-sweeps replay-lengths replay-clusters
 
 SWEEPS ?= ../shared/data
 SEEDS ?= 100
-LARGE_SEEDS ?= 1
+LARGE_SEEDS ?= 2
 
 REPLAY = $(BUILD)/bin/pcap-mpi replay
 REPLAY_BUDGETS = $(REPLAY) --no-rivals --seeds $(SEEDS) --slowdown 2 --slowdown 5 --slowdown 10
@@ -39,4 +39,5 @@ replay-lengths:
 
 replay-clusters:
 	$(REPLAY_BUDGETS) --nodes 8 cluster
-	$(REPLAY_BUDGETS) --seeds $(LARGE_SEEDS) cluster/mixed cluster/imbalanced cluster/talkative
+	$(REPLAY_BUDGETS) cluster/drawn
+	$(REPLAY_BUDGETS) --seeds $(LARGE_SEEDS) cluster --skip cluster/drawn

@@ -1,6 +1,7 @@
 #!/bin/bash
 # applications.sh BUILD POLICY PAIRS [NAME...]: Debian's applications on the simulated node, by the
 # wall clock. Each pair is one run under POLICY and one under monitor, in turns.
+# SCALE sets the amount of work. AWAKE=1 keeps the CPUs from idling while a rank is stopped.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 build=$1 policy=$2 pairs=$3
@@ -20,6 +21,16 @@ run() {
     awk "BEGIN { printf \"%f %f \", $EPOCHREALTIME - $began, $(jq .energy_j truth.json) }"
 }
 
+# A virtual CPU that has idled may come back slower, which no cap would cause.
+if [[ ${AWAKE-} ]]; then
+    spinners=()
+    trap 'kill "${spinners[@]}"' EXIT
+    for cpu in $(seq 0 $(($(nproc) - 1))); do
+        taskset -c "$cpu" chrt --idle 0 sh -c 'while :; do :; done' &
+        spinners+=($!)
+    done
+fi
+
 names=("$@")
 ((${#names[@]})) || names=(lammps gromacs openfoam espresso)
 echo "application  seconds   slowdown in % (mean, standard error, worst)   saving in % (simulated)"
@@ -27,7 +38,7 @@ for name in "${names[@]}"; do
     rm -rf "$build/live/$name"
     mkdir -p "$build/live/$name"
     cd "$build/live/$name"
-    "prepare_$name" "${scales[$name]}"
+    "prepare_$name" "${SCALE:-${scales[$name]}}"
     for pair in $(seq "$pairs"); do
         ((pair % 2)) || steered=$(run "$policy")
         baseline=$(run monitor)

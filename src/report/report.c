@@ -75,17 +75,34 @@ static void total_outcomes(json_t *report, const json_t *nodes)
         report_put_outcome(report, &total);
 }
 
+/* Containers that share no /dev/shm pass for a node each, yet all read the same meters. */
+static double total_energy_j(const json_t *nodes)
+{
+    json_t *counted = json_object();
+    const json_t *node;
+    double energy_j = 0;
+    size_t i;
+    json_array_foreach (nodes, i, node) {
+        const char *boot_id = json_text_at(node, "boot_id");
+        if (!json_object_get(counted, boot_id))
+            energy_j += json_measurement(node, "energy_j");
+        if (boot_id[0])
+            json_object_set_new(counted, boot_id, json_true());
+    }
+    json_decref(counted);
+    return energy_j;
+}
+
 void report_total(json_t *report)
 {
     json_t *nodes = json_object_get(report, "nodes"), *node;
     json_sort(nodes, "first_rank", ASCENDING);
-    double ranks = 0, elapsed_s = 0, energy_j = 0, waiting_ranks = 0;
+    double ranks = 0, elapsed_s = 0, waiting_ranks = 0;
     bool simulated = false, estimated = false, finished = true;
     size_t i;
     json_array_foreach (nodes, i, node) {
         ranks += json_measurement(node, "ranks");
         elapsed_s = fmax(elapsed_s, json_measurement(node, "elapsed_s"));
-        energy_j += json_measurement(node, "energy_j");
         waiting_ranks += json_measurement(node, "mpi_share") * json_measurement(node, "ranks");
         simulated |= json_is_true(json_object_get(node, "simulated"));
         finished &= !json_is_false(json_object_get(node, "finished"));
@@ -94,7 +111,7 @@ void report_total(json_t *report)
     json_object_set_new(report, "ranks_seen", json_integer(llround(ranks)));
     json_object_set_new(report, "finished", json_boolean(finished));
     json_object_set_new(report, "elapsed_s", json_measured(elapsed_s));
-    json_object_set_new(report, "energy_j", json_measured(energy_j));
+    json_object_set_new(report, "energy_j", json_measured(total_energy_j(nodes)));
     json_object_set_new(report, "mpi_share", json_measured(waiting_ranks / ranks));
     json_object_set_new(report, "simulated", json_boolean(simulated));
     json_object_set_new(report, "estimated", json_boolean(estimated));

@@ -121,6 +121,16 @@ static void describe_mpi(json_t *node, const struct job *job, const struct watch
     put(node, "progress_marks", json_integer((json_int_t)watch->marks));
 }
 
+/* It tells apart machines, where host names tell apart containers. */
+static json_t *describe_boot(const struct job *job)
+{
+    char id[64] = "";
+    file_read_text(
+        path_format("%s/proc/sys/kernel/random/boot_id", job->settings.sysroot.text).text, id,
+        sizeof id);
+    return json_text(id);
+}
+
 static json_t *describe_node(const struct job *job, const struct watch *watch,
                              const struct governor *governor, struct history *const histories[],
                              bool finished)
@@ -135,6 +145,7 @@ static json_t *describe_node(const struct job *job, const struct watch *watch,
         energy_j += socket_energy(watch, s);
     }
     put(node, "host", json_text(system.nodename));
+    put(node, "boot_id", describe_boot(job));
     put(node, "cpu", json_text(job->topology.processor.name));
     put(node, "simulated", json_boolean(job->topology.simulated));
     put(node, "ranks", json_integer(launch->rank_count));

@@ -99,10 +99,15 @@ void governor_open(struct governor *governor, struct job *job, const char *objec
         governor_take_sockets(governor);
 }
 
+/* The policy starts afresh when the job takes another socket, but the run's figures go on. */
 struct outcome governor_outcome(const struct governor *governor)
 {
-    const struct policy_ops *policy = governor->state ? governor->policy : NULL;
-    return policy && policy->outcome ? policy->outcome(governor->state) : governor->outcome;
+    struct outcome earlier = governor->outcome;
+    if (!governor->state || !governor->policy || !governor->policy->outcome)
+        return earlier;
+    const struct outcome latest = governor->policy->outcome(governor->state);
+    earlier.status[0] = '\0';
+    return outcome_combine(&earlier, &latest);
 }
 
 static void stop_policy(struct governor *governor)

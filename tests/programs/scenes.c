@@ -109,6 +109,8 @@ static void threads(const char *unused)
 
 static void *work_on_other_cpu(void *unused)
 {
+    while (access("spread", F_OK) < 0)
+        usleep(2000);
     cpu_set_t other;
     CPU_ZERO(&other);
     CPU_SET(1, &other);
@@ -118,7 +120,7 @@ static void *work_on_other_cpu(void *unused)
     return unused;
 }
 
-/* Like OpenMP: a thread that is bound elsewhere once MPI runs. */
+/* Like OpenMP: a thread that is bound elsewhere, once the file `spread` exists. */
 static void hybrid(const char *ending)
 {
     pthread_t worker;

@@ -233,10 +233,26 @@ kill_everything() {
     fixed 150
     job 1 "$SCENES" count
     holds report.json '.nodes[0].sockets | map([.owner_rank, .capped]) == [[0, true], [null, false]]'
+    touch spread
     start_job 1 "$SCENES" hybrid
     eventually caps_are 150
     finish_job
     caps_are 200
+}
+
+is_capped() {
+    (($(<"root/dev/limit$1") < 200000))
+}
+
+@test "auto's figures cover the time before the threads went to another socket" {
+    export PCAP_MPI_POLICY=auto PCAP_MPI_INTERVAL=0.05 PCAP_MPI_SLOWDOWN=20
+    start_job 1 "$SCENES" hybrid
+    eventually is_capped 0
+    sleep 2
+    touch spread
+    eventually is_capped 1
+    finish_job
+    holds report.json '.slowdown.weight > 0.7 * .elapsed_s'
 }
 
 @test "a node that Slurm gave only in part is not capped" {

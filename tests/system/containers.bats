@@ -53,3 +53,13 @@ ran_uncapped() {
     ran_uncapped 'cannot tell which job'
     [[ $(our_lines "$output") == 1 && ! -e report.json ]]
 }
+
+@test "ranks with a /dev/shm each pass for two nodes, whose energy counts once" {
+    prepare_capping
+    mkdir -p root/proc/sys/kernel/random
+    cp /proc/sys/kernel/random/boot_id root/proc/sys/kernel/random/
+    PCAP_MPI_POLICY=monitor run -0 mpirun --mca btl self,tcp --mca btl_tcp_if_include lo -n 2 \
+        unshare --mount sh -c 'mount -t tmpfs shm /dev/shm && exec "$@"' sh "${RANK[@]}" "$SCENES" waiting
+    holds report.json '(.nodes | length) == 2 and .nodes[1].energy_j > 0'
+    holds report.json '.energy_j == .nodes[0].energy_j'
+}

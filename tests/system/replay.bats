@@ -33,23 +33,25 @@ last_row() {
 }
 
 @test "phased, drifting and imbalanced jobs get 80%" {
-    score phased/two phased/three drifting imbalanced --seeds 10 --slowdown 5 --slowdown 10
-    last_row 'share >= 80 && over <= 1 && covered >= 90'
+    for group in phased drifting imbalanced; do
+        score $group --seeds 20 "${BUDGETS[@]}"
+        last_row 'share >= 80 && over <= 1 && covered >= 90'
+    done
 }
 
 @test "noisy, hybrid and short jobs keep the budget" {
     score rough --seeds 20
     last_row 'over <= 1'
     each_row 'saving >= -0.5'
-    score steady imbalanced phased/two --seeds 20 --intervals 30 "${BUDGETS[@]}"
+    score steady phased drifting imbalanced rough --seeds 20 --intervals 30 "${BUDGETS[@]}"
     last_row 'over <= 1'
 }
 
 @test "nodes with skewed clocks keep the budget, and use the slack that no fixed cap can" {
     score cluster --nodes 12 --seeds 3
     each_row 'over == 0 && saving >= -0.5'
-    score cluster/imbalanced --nodes 12 --seeds 3
-    last_row 'share >= 70'
+    score cluster/mixed cluster/imbalanced cluster/talkative --nodes 12 --seeds 6 "${BUDGETS[@]}"
+    last_row 'share >= 80 && covered >= 90'
 }
 
 @test "the thesis's workloads save 9.5% within 5%" {
@@ -85,6 +87,11 @@ last_row() {
     pcap-mpi replay phased/two --trace 3 | cmp - first.csv
     grep -q ',reference window$' first.csv
     grep -q ',the deepest cap within the budget$' first.csv
+}
+
+@test "the number of threads does not change the result" {
+    pcap-mpi replay phased/two cluster/mixed --nodes 4 --seeds 5 --threads 1 >alone.txt
+    pcap-mpi replay phased/two cluster/mixed --nodes 4 --seeds 5 --threads 3 | cmp - alone.txt
 }
 
 @test "bad curves and names are refused with their cause" {
