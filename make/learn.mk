@@ -36,7 +36,7 @@ $(BUILD)/bench/learn/timing: $(call objects,bench/learn/timing.c) $(PARTS)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
-# See docs/learning-speed.md. ONLY takes options, such as --rows 20000 --jobs clustering.
+# See docs/performance.md. ONLY takes options, such as --rows 20000 --jobs clustering.
 bench-learn: $(BUILD)/bin/pcap-mpi $(BUILD)/bench/learn/timing
 	PYTHONPATH=share/exporter $(PEER_PYTHON) -B bench/learn/compare.py --build $(BUILD) $(ONLY)
 

@@ -1,4 +1,4 @@
-"""pcap-mpi beside the Python tools, on one thread, by CPU time. See docs/learning-speed.md."""
+"""pcap-mpi beside the Python tools, on one thread, by CPU time. See docs/performance.md."""
 
 from __future__ import annotations
 
