@@ -294,7 +294,8 @@ TEST(phases_that_run_alike_uncapped_get_caps_of_their_own)
         double cap_w = run(50, NULL);
         mean_w[turn % 2] += turn >= 10 ? cap_w / 5 : 0;
     }
-    assert_true(mean_w[0] < 130 && mean_w[1] > 180);
+    /* The insensitive phase shows only once a cap is tried, so part of each turn runs uncapped. */
+    assert_true(mean_w[0] < 150 && mean_w[1] > 180);
     assert_true(slowdown_percent() < 5.5);
 }
 
