@@ -245,8 +245,8 @@ is_capped() {
 }
 
 @test "auto's figures cover the time before the threads went to another socket" {
-    export PCAP_MPI_POLICY=auto PCAP_MPI_INTERVAL=0.05 PCAP_MPI_SLOWDOWN=20
-    start_job 1 "$SCENES" hybrid
+    mount_hsmp
+    PCAP_MPI_POLICY=auto PCAP_MPI_INTERVAL=0.05 PCAP_MPI_SLOWDOWN=20 start_job 1 "$SCENES" hybrid
     eventually is_capped 0
     sleep 2
     touch spread

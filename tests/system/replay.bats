@@ -76,7 +76,7 @@ last_row() {
 
 @test "on a user's curve the oracle finds what arithmetic does" {
     printf 'cap_w,time_s,power_w\n200,50,200\n100,55,100\n100,99,100\n100,54,100\n' >mine.csv
-    run -0 pcap-mpi replay --curves mine.csv --sockets --noise 0 --seeds 2
+    run -0 pcap-mpi replay --curves mine.csv --sockets --noise 0
     [[ $output == *"best fixed"*predict*golden*auto*oracle*"not run on hardware"* ]]
     # 5% slower at 150 W: 1 - 1.05 x 0.75.
     grep -E '^\| curve .* 21\.[0-3][0-9] /  [45]\.[90] \|' <<<"$output"
