@@ -16,8 +16,7 @@ static const double youth = 15;
 
 static const double interval_deviations = 2.2;
 
-/* Nobody tells us how soon a cap takes hold, which blurs each window alike, however many there are.
- */
+/* Doubt about how soon a cap takes hold blurs all windows alike, so it never averages out. */
 static const double settling_doubt_s = 0.04, shortest_window_s = 0.2;
 
 /* The same for a meter, as a share of the saving; readings that it would blur more are left out. */

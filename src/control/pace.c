@@ -198,8 +198,7 @@ static struct span close_span(struct pace *pace, const struct policy_setup *setu
     return span;
 }
 
-/* In intervals. The iteration under way, if it is long, may finish at the speed of the cap before.
- */
+/* In intervals. A long iteration that is under way may finish at the speed of the cap before. */
 static double speed_lag(const struct pace *pace, double interval_s)
 {
     double rest_of_iteration = pace->usual_age * fmin(pace->usual_age / 0.15, 1);

@@ -23,7 +23,7 @@ struct span {
     double rate;                /* of the mean socket; NaN if it was not measured */
     double rounding;            /* a variance of its logarithm on top of the noise */
     double iteration;           /* about how long one lasts, as a share of the span */
-    double jitter;              /* the deviation of that logarithm, over the last spans */
+    double jitter;              /* the deviation of the rate's logarithm, over the last spans */
     double rates[MAX_SOCKETS];  /* NaN where the job does not run */
     double busy[MAX_SOCKETS];   /* the share of time outside MPI, for the rank that waits least */
     double energy;              /* of all sockets, in watts times intervals */

@@ -153,8 +153,7 @@ struct account phase_account(const struct phase *phase)
         .intervals = phase->intervals,
         .measured_intervals = phase->reference_intervals > 0 ? phase->intervals : 0,
         .capped_intervals = phase->capped_intervals,
-        /* A cap speeds nothing up, so a phase that seems to have gained earns the others nothing.
-         */
+        /* A cap speeds nothing up, so a seeming gain earns the other phases nothing. */
         .lost = fmax(0, ledger_total(&phase->time) + lag * phase->capped_intervals),
         .lost_variance = ledger_variance(&phase->time),
         .energy = phase->energy,
