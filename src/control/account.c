@@ -16,10 +16,7 @@ static const double youth = 15;
 
 static const double interval_deviations = 2.2;
 
-/* Doubt about how soon a cap takes hold blurs all windows alike, so it never averages out. */
-static const double settling_doubt_s = 0.04, shortest_window_s = 0.2;
-
-/* The same for a meter, as a share of the saving; readings that it would blur more are left out. */
+/* A meter's lag blurs the saving by this share; readings that it would blur more are left out. */
 static const double meter_blur = 0.02;
 
 void account_add(struct account *sum, const struct account *part)
@@ -64,9 +61,9 @@ static double slowdown(const struct account *account, double lost)
     return 100 * lost / fmax(account->intervals - lost, account->intervals / 10);
 }
 
-static double doubt_of(double variance, double unseen, double blurred)
+static double doubt_of(double variance, double unseen)
 {
-    return hypot(interval_deviations * sqrt(variance), hypot(unseen, blurred));
+    return hypot(interval_deviations * sqrt(variance), unseen);
 }
 
 struct outcome account_outcome(const struct account *account, double rest_w, double interval_s)
@@ -75,16 +72,16 @@ struct outcome account_outcome(const struct account *account, double rest_w, dou
     if (!(account->measured_intervals > 0))
         return outcome;
 
-    double lost = account->lost, blur = settling_doubt_s / fmax(interval_s, shortest_window_s);
-    double lost_doubt = doubt_of(account->lost_variance, account->unseen_lost, blur * lost);
+    double lost = account->lost;
+    double lost_doubt = doubt_of(account->lost_variance, account->unseen_lost);
     outcome.slowdown = (struct estimate){
         slowdown(account, lost), slowdown(account, lost - lost_doubt),
         slowdown(account, lost + lost_doubt), (account->intervals - lost) * interval_s};
 
     double power_w = (account->energy + account->saved) / account->intervals;
     double spared = account->saved - account->lost_energy;
-    double doubt =
-        doubt_of(account->saved_variance, account->unseen_saved, meter_blur * account->saved);
+    double doubt = hypot(doubt_of(account->saved_variance, account->unseen_saved),
+                         meter_blur * account->saved);
     outcome.saving =
         saving(account->energy, spared, hypot(doubt, lost_doubt * power_w), interval_s);
     if (account->energy > 0)

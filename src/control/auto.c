@@ -20,7 +20,7 @@ static void *create(const struct policy_setup *setup)
         return NULL;
     controller->setup = *setup;
     controller->appointment.window = WINDOW_SURE;
-    pace_start(&controller->pace);
+    pace_start(&controller->pace, setup->settings->interval_s);
     controller->rest_w = setup->settings->base_power_w;
     if (isnan(controller->rest_w)) {
         controller->rest_w = 0;
@@ -75,6 +75,14 @@ static void characterise(struct controller *controller, const struct observation
     }
 }
 
+struct account auto_account(const struct controller *controller)
+{
+    struct account account = phases_account(&controller->phases);
+    double blurred = account.lost * settling_blur(&controller->pace.settling);
+    account.lost_variance += blurred * blurred;
+    return account;
+}
+
 /* Sets the depths, which start at zero, and returns the reason for them. */
 static const char *steer(struct controller *controller, double intervals, double depths[])
 {
@@ -82,6 +90,7 @@ static const char *steer(struct controller *controller, double intervals, double
         [LIMIT_NO_GAIN] = "no cap saves energy",
         [LIMIT_ENERGY] = "the cap that saves most",
         [LIMIT_BUDGET] = "the deepest cap within the budget",
+        [LIMIT_TRIAL] = "trying again whether a cap saves energy",
         [LIMIT_PROBE] = "probing how long the other nodes wait",
         [LIMIT_VOTE] = "showing the other nodes which slowdown would pay here",
         [LIMIT_CREDIT] = "held back until more budget is earned",
@@ -99,7 +108,7 @@ static const char *steer(struct controller *controller, double intervals, double
     if (!controller->setup.alone && controller->appointment.window != WINDOW_NONE)
         return "reference window";
 
-    struct account account = phases_account(phases);
+    struct account account = auto_account(controller);
     double budget = controller->setup.settings->slowdown_percent / 100;
     struct means means = {budget, account_credit(&account, budget), controller->age,
                           fmax(controller->rest_w, 0)};
@@ -161,6 +170,8 @@ static int decide(void *state, const struct observation *observation, struct dec
     bool reference = controller->appointment.window == WINDOW_SURE && intervals < 1.6;
     struct span span;
     bool ended = pace_add(&controller->pace, setup, observation, decision, reference, &span);
+    if (ended && controller->phases.current && !controller->phases.detour.strays)
+        forecast_time_release(controller->phases.current, &span, &controller->pace.settling);
     if (ended && phases_add(&controller->phases, setup, &span, controller->age) < 0)
         return error_set(error, "policy auto is out of memory");
     controller->stalled = (controller->stalled || observation->cut_short) &&

@@ -19,5 +19,6 @@ struct controller {
     bool found_no_gain;
 };
 
+struct account auto_account(const struct controller *controller);
 struct outcome auto_outcome(const void *state);
 void auto_list_findings(const void *state, finding_visitor *visit, void *context);

@@ -7,7 +7,7 @@
 struct outcome auto_outcome(const void *state)
 {
     const struct controller *controller = state;
-    struct account account = phases_account(&controller->phases);
+    struct account account = auto_account(controller);
     struct outcome outcome = account_outcome(&account, fmax(controller->rest_w, 0),
                                              controller->setup.settings->interval_s);
     const char *status = "Capped as deeply as paid and the budget allowed.";

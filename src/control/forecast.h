@@ -35,3 +35,7 @@ struct fit forecast_fit(const struct phase *phase, const struct span *span, doub
 
 /* Takes a span that fits no phase as a sign that this one is noisier than it seemed. */
 void forecast_doubt(struct phase *phase, const struct span *span);
+
+/* If caps lifted as the span began, what is left of their loss shows how long they take. */
+void forecast_time_release(const struct phase *phase, const struct span *span,
+                           struct settling *settling);

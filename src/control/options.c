@@ -8,9 +8,6 @@
 /* The slowdowns that a phase may be given, in budgets. */
 static const double steps[PHASE_OPTIONS] = {0, 0.15, 0.3, 0.5, 0.75, 1, 1.25, 1.6, 2.2, 3.2, 5};
 
-/* A phase that has been capped for less of its time than this may have been judged on bad luck. */
-static const double least_tried = 0.015;
-
 /* A bump is worth going around if it costs this share of the energy plus this of the saving. */
 static const double least_bump = 0.002, least_bump_share = 0.15;
 
@@ -26,7 +23,7 @@ static double caution(const struct phase *phase)
 {
     if (!phase->setup->alone)
         return fmin(phase->ready_intervals / 20 - 0.5, 0.6);
-    return phase->capped_intervals < least_tried * phase->intervals ? -2 : -0.7;
+    return -0.7;
 }
 
 static void list_options(struct phase *phase, const struct means *means)

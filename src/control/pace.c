@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* How long a socket's speed, and the power that it reports, take to follow a new cap. */
-static const double speed_lag_s = 0.01, power_lag_s = 0.03;
+/* How long the power that a socket reports takes to follow a new cap. */
+static const double power_lag_s = 0.03;
 
 /* A signal that moves more rarely than this, in intervals, gives way to the next, or to none. */
 static const double slow_gap[SIGNAL_NONE] = {20, 4, 4}, useless_gap = 100;
@@ -18,9 +18,9 @@ static const double least_untimed_count = 8;
 
 static const double partly_capped_doubt = 0.1;
 
-void pace_start(struct pace *pace)
+void pace_start(struct pace *pace, double interval_s)
 {
-    *pace = (struct pace){.sums.signal = SIGNAL_NONE, .jitter = 0.02};
+    *pace = (struct pace){.sums.signal = SIGNAL_NONE, .settling = {interval_s}, .jitter = 0.02};
 }
 
 static double rate_of(enum signal signal, const struct sample *sample)
@@ -198,13 +198,6 @@ static struct span close_span(struct pace *pace, const struct policy_setup *setu
     return span;
 }
 
-/* In intervals. A long iteration that is under way may finish at the speed of the cap before. */
-static double speed_lag(const struct pace *pace, double interval_s)
-{
-    double rest_of_iteration = pace->usual_age * fmin(pace->usual_age / 0.15, 1);
-    return speed_lag_s / interval_s + fmin(rest_of_iteration, 0.25);
-}
-
 bool pace_add(struct pace *pace, const struct policy_setup *setup,
               const struct observation *observation, const struct decision *chosen, bool reference,
               struct span *span)
@@ -229,17 +222,18 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
     /* A span runs from one count to another; the rest of the interval begins the next. */
     bool ends =
         signal != sums->signal || is_complete(pace, setup, age > 0 ? 0.9 : least_untimed_count);
-    pace->usual_age += 0.2 * (age - pace->usual_age);
-    double lag = fmin(speed_lag(pace, interval_s), intervals);
+    pace->settling.usual_age += 0.2 * (age - pace->settling.usual_age);
+    double lag = fmin(settling_lag(&pace->settling), intervals);
     double tail = ends ? fmin(age, intervals - lag) : 0;
     expose(&sums->caps, &pace->before, lag);
     expose(&sums->caps, &caps, intervals - lag - tail);
+    sums->released += intervals > 0.7 ? pace->before.exposed - caps.exposed : 0;
     pace->before = caps;
     if (!ends)
         return false;
 
     *span = close_span(pace, setup, signal, ages);
-    span->iteration = fmin(2 * pace->usual_age / span->caps.intervals, 1);
+    span->iteration = fmin(2 * pace->settling.usual_age / span->caps.intervals, 1);
 
     /* A signal that we turn to while it is quiet has to move once before a span can start. */
     bool anchored = moved || signal == sums->signal;

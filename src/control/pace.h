@@ -5,6 +5,7 @@
 #pragma once
 
 #include "control/policy.h"
+#include "control/settling.h"
 
 /* From the most trusted down. */
 enum signal { SIGNAL_MARKS, SIGNAL_CALLS, SIGNAL_INSTRUCTIONS, SIGNAL_NONE };
@@ -23,6 +24,7 @@ struct span {
     double rate;                /* of the mean socket; NaN if it was not measured */
     double rounding;            /* a variance of its logarithm on top of the noise */
     double iteration;           /* about how long one lasts, as a share of the span */
+    double released;            /* 1 if caps were lifted as it began, and -1 if they were set */
     double jitter;              /* the deviation of the rate's logarithm, over the last spans */
     double rates[MAX_SOCKETS];  /* NaN where the job does not run */
     double busy[MAX_SOCKETS];   /* the share of time outside MPI, for the rank that waits least */
@@ -47,15 +49,15 @@ struct pace {
     struct beat beats[SIGNAL_NONE];
     struct span sums; /* of the open span, each weighted by time */
     double ages[MAX_SOCKETS];
-    double open;      /* intervals since the last span ended */
-    double silence;   /* and since the signal last moved */
-    double usual_age; /* about as long as an iteration under way has left to run */
+    double open;    /* intervals since the last span ended */
+    double silence; /* and since the signal last moved */
+    struct settling settling;
     double last_rate, jitter;
     long rates_seen;
     struct exposure before; /* the last interval's */
 };
 
-void pace_start(struct pace *pace);
+void pace_start(struct pace *pace, double interval_s);
 
 /*
  * Adds an interval; `reference` says that the other nodes were uncapped for a reference window.

@@ -22,6 +22,10 @@ static const double least_followed = 0.01;
 /* One phase of several may be slowed by so many times the job's allowance. */
 static const double most_allowances = 5;
 
+/* A few unlucky readings can condemn all caps, so they are tried for a multiple of the age's root.
+ */
+static const double least_tried = 0.55, trial_slowdown = 0.1, first_trial = 25;
+
 enum { MAX_RETREATS = 12 };
 
 /* Nodes must agree on the risk, so among many they go by the phase's age alone. */
@@ -111,12 +115,20 @@ static struct plan fall_in(struct phases *phases, const struct means *means, str
     return (struct plan){limit, convoy->aim, .worth = own.worth};
 }
 
+static bool deserves_trial(const struct phase *phase)
+{
+    return phase->intervals > first_trial &&
+           phase->capped_intervals < least_tried * sqrt(phase->intervals);
+}
+
 struct plan plan_make(struct phases *phases, const struct means *means, double shared_draw)
 {
     struct phase *phase = phases->current;
     struct plan wished = wish(phases, means);
     if (!phase->setup->alone)
         wished = fall_in(phases, means, wished, shared_draw);
+    else if (wished.limit == LIMIT_NO_GAIN && deserves_trial(phase))
+        wished = (struct plan){.limit = LIMIT_TRIAL, .slowdown = trial_slowdown};
     struct plan plan = wished;
     if (plan.limit != LIMIT_NO_GAIN)
         cover(phase, means, &plan);

@@ -8,6 +8,7 @@ enum limit {
     LIMIT_ENERGY,  /* a deeper cap would not */
     LIMIT_BUDGET,
     LIMIT_CREDIT, /* the budget so far does not cover the risk of a deeper cap */
+    LIMIT_TRIAL,  /* none seems to pay, but on little evidence */
     LIMIT_PROBE,  /* these two are the errands of convoy.h */
     LIMIT_VOTE,
 };

@@ -16,6 +16,9 @@ static double wall_s;
 /* The job: time = 1 + sensitivity x the share of 200 W that the lower cap takes away. */
 static double sensitivity, seconds, uncapped_s;
 
+/* For this share of an interval it keeps the speed of the cap before. */
+static double lag, last_speed;
+
 typedef void tweak(struct observation *observation);
 
 static int prepare(void **state)
@@ -25,7 +28,8 @@ static int prepare(void **state)
     setup = (struct policy_setup){&settings, {0}, 2, {{100, 200}, {100, 200}}, .alone = true};
     luck = (struct random){1};
     sensitivity = 0.25;
-    seconds = uncapped_s = 0;
+    seconds = uncapped_s = lag = 0;
+    last_speed = 1;
     wall_s = 1.8e9;
     policy = NULL;
     return 0;
@@ -41,8 +45,11 @@ static int clean_up(void **state)
 static struct observation observe(void)
 {
     double lowest_w = fmin(decision.sockets[0].cap_w, decision.sockets[1].cap_w);
-    double speed = 1 / (1 + sensitivity * (1 - lowest_w / 200));
-    struct observation observation = {++wall_s, 1, .node_power_w = NAN};
+    double settled = 1 / (1 + sensitivity * (1 - lowest_w / 200));
+    double speed = settled + lag * (last_speed - settled);
+    last_speed = settled;
+    wall_s += settings.interval_s;
+    struct observation observation = {wall_s, settings.interval_s, .node_power_w = NAN};
     double calls = 1000 * speed * (1 + 0.005 * random_normal(&luck));
     for (int s = 0; s < 2; s++) {
         struct sample *sample = &observation.sockets[s];
@@ -96,6 +103,27 @@ TEST(it_spends_the_budget_and_reports_what_it_spent)
     assert_near(outcome.saving.percent, 15.5, 1.5);
     assert_true(outcome.saving.low < outcome.saving.high);
     assert_true(outcome.node_saving.percent < outcome.saving.percent);
+}
+
+TEST(a_cap_that_is_slow_to_lift_hides_no_slowdown)
+{
+    settings.interval_s = 0.1;
+    settings.slowdown_percent = 10;
+    sensitivity = 0.4;
+    lag = 0.5;
+    run(600, NULL);
+    assert_near(slowdown_percent(), 9.6, 0.6);
+    const struct estimate reported = auto_policy.outcome(policy).slowdown;
+    assert_true(reported.low < slowdown_percent() && slowdown_percent() < reported.high);
+}
+
+TEST(a_cap_that_seemed_useless_is_tried_again)
+{
+    sensitivity = 3;
+    run(20, NULL);
+    sensitivity = 0.02;
+    run(600, NULL);
+    assert_true(run(100, NULL) < 130);
 }
 
 static void only_poll(struct observation *observation)
@@ -336,6 +364,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FRESH(it_spends_the_budget_and_reports_what_it_spent),
+        FRESH(a_cap_that_is_slow_to_lift_hides_no_slowdown),
+        FRESH(a_cap_that_seemed_useless_is_tried_again),
         FRESH(spinning_is_no_progress),
         FRESH(caps_lift_when_progress_stops_and_return_with_it),
         FRESH(marks_are_believed_before_calls),
