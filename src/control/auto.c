@@ -75,9 +75,24 @@ static void characterise(struct controller *controller, const struct observation
     }
 }
 
+/* The span has been given to its phase. */
+static void time_caps(struct controller *controller, const struct span *span)
+{
+    const struct phase *phase =
+        controller->phases.detour.strays ? NULL : controller->phases.current;
+    bool whole = fabs(span->caps.intervals - 1) < 0.3;
+    settling_learn(&controller->pace.settling,
+                   (struct step){whole ? span->rate : NAN, span->released,
+                                 phase ? ledger_loss(&phase->time) : NAN,
+                                 phase ? phase->time.filter.noise : NAN});
+}
+
 struct account auto_account(const struct controller *controller)
 {
     struct account account = phases_account(&controller->phases);
+    double arrears = 1 + settling_arrears(&controller->pace.settling);
+    account.lost *= arrears;
+    account.lost_energy *= arrears;
     double blurred = account.lost * settling_blur(&controller->pace.settling);
     account.lost_variance += blurred * blurred;
     return account;
@@ -170,10 +185,10 @@ static int decide(void *state, const struct observation *observation, struct dec
     bool reference = controller->appointment.window == WINDOW_SURE && intervals < 1.6;
     struct span span;
     bool ended = pace_add(&controller->pace, setup, observation, decision, reference, &span);
-    if (ended && controller->phases.current && !controller->phases.detour.strays)
-        forecast_time_release(controller->phases.current, &span, &controller->pace.settling);
     if (ended && phases_add(&controller->phases, setup, &span, controller->age) < 0)
         return error_set(error, "policy auto is out of memory");
+    if (ended)
+        time_caps(controller, &span);
     controller->stalled = (controller->stalled || observation->cut_short) &&
                           controller->pace.silence >= intervals / 2 && !ended;
     characterise(controller, observation);

@@ -23,6 +23,9 @@ static const double opening_gain = 0.7, opening_gain_step = 0.3;
 static const double probed_share = 0.4, probed_budgets = 1.3;
 static const double opening_slope = 0.2, later_slope = 0.035;
 
+/* Where the wait is next to none, a probe needs so many budgets more to rise above the noise. */
+static const double opening_base = 0.5, later_base = 0.3;
+
 /* A vote strays from the agreed slowdown by at most this, plus a share of the budget. */
 static const double least_lead = 0.008, lead_share = 0.25;
 
@@ -73,7 +76,8 @@ static enum errand choose_errand(const struct convoy *convoy, const struct order
 static double probe_aim(const struct convoy *convoy, double budget)
 {
     double wait = convoy->needed_wait, slope = is_opening(convoy) ? opening_slope : later_slope;
-    return fmin(probed_share * wait, probed_budgets * budget + slope * wait);
+    double base = is_opening(convoy) ? opening_base : later_base;
+    return fmin(base * budget + probed_share * wait, probed_budgets * budget + slope * wait);
 }
 
 void convoy_steer(struct convoy *convoy, const struct orders *orders)

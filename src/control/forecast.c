@@ -19,9 +19,6 @@ static const double sharp_doubt = 0.04, sharp_share = 0.15;
 /* How much other nodes may change the loss in an interval: at first, later, and at a stroke. */
 static const double early_unrest = 0.04, lasting_unrest = 0.011, sudden_unrest = 0.065;
 
-/* A loss of fewer deviations than this is in too much doubt itself to time its fading. */
-static const double least_timed_loss = 1.5;
-
 double forecast_worst_loss(const double depths[MAX_SOCKETS])
 {
     double deepest = 0;
@@ -82,18 +79,6 @@ struct reading forecast_read_rate(const struct phase *phase, const struct span *
 {
     struct entry entry = {span->rate, span->caps.exposed, span->caps.intervals, span->rounding};
     return ledger_reading(&phase->time, &entry);
-}
-
-void forecast_time_release(const struct phase *phase, const struct span *span,
-                           struct settling *settling)
-{
-    if (span->signal != phase->signal || !(span->released > 0.5 && span->rate > 0))
-        return;
-    struct reading reading = forecast_read_rate(phase, span);
-    double deviation = sqrt(filter_spread(&phase->time.filter, &reading));
-    double loss = span->released * ledger_loss(&phase->time) / span->caps.intervals;
-    if (loss > least_timed_loss * deviation && fabs(reading.error) < loss + 3 * deviation)
-        settling_learn(settling, -reading.error / loss, deviation * deviation / (loss * loss));
 }
 
 /* `unseen` is the time for which the filter's level has wandered unread. */

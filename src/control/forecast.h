@@ -24,6 +24,9 @@ struct move forecast_move(const struct phase *phase, const struct span *span);
 /* The span's rate, as a reading for the phase's ledger of time. */
 struct reading forecast_read_rate(const struct phase *phase, const struct span *span);
 
+/* In deviations: when a span no longer fits its phase, and when it fits another. */
+static const double leave_above = 3.8, enter_below = 2.8;
+
 struct fit {
     double misfit;     /* in deviations */
     double likelihood; /* its logarithm, which also counts a vague forecast against the phase */
@@ -35,7 +38,3 @@ struct fit forecast_fit(const struct phase *phase, const struct span *span, doub
 
 /* Takes a span that fits no phase as a sign that this one is noisier than it seemed. */
 void forecast_doubt(struct phase *phase, const struct span *span);
-
-/* If caps lifted as the span began, what is left of their loss shows how long they take. */
-void forecast_time_release(const struct phase *phase, const struct span *span,
-                           struct settling *settling);

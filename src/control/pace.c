@@ -227,7 +227,7 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
     double tail = ends ? fmin(age, intervals - lag) : 0;
     expose(&sums->caps, &pace->before, lag);
     expose(&sums->caps, &caps, intervals - lag - tail);
-    sums->released += intervals > 0.7 ? pace->before.exposed - caps.exposed : 0;
+    sums->released += pace->before.exposed - caps.exposed;
     pace->before = caps;
     if (!ends)
         return false;

@@ -31,6 +31,7 @@ struct phase {
     double depths[MAX_SOCKETS]; /* that the ledgers' losses belong to */
     double claim;               /* the share of the sockets' slack that was claimed then */
 
+    double masked_loss; /* kept by disguise.c: the most that another phase has hidden behind it */
     double odds; /* kept by recognise.c: that the job is in this phase and not the current one */
 
     /* Kept by slack.c. */

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A new phase must last so many intervals. */
-static const double least_length = 1.4;
+/* A new phase must last so many intervals, and longer among many nodes. */
+static const double least_length = 1.4, least_shared_length = 4.5;
 
 /* A phase with fewer intervals of reference may be no more than a bad moment of the machine. */
 static const double least_proof = 6;
@@ -33,6 +33,8 @@ static void close_phase(struct phases *phases, int place)
     phases->known[place] = phases->known[--phases->count];
     phases->current = phases->current == phase ? NULL : phases->current;
     phases->suspect = phases->suspect == phase ? NULL : phases->suspect;
+    if (phases->disguise.taken_for == phase)
+        phases->disguise.taken_for = NULL;
     phases->detour.origin = phases->detour.origin == phase ? NULL : phases->detour.origin;
     free(phase);
 }
@@ -100,34 +102,29 @@ static void keep_candidate(struct phases *phases, double age)
     end_detour(phases, phases->current, age);
 }
 
-/*
- * A phase under a cap can pass for a slower one. If the job turns faster just as the caps lift,
- * that may have gone on since the last reference window, and is charged.
- */
-static void suspect_disguise(struct phases *phases, const struct span *span,
-                             const struct phase *faster, double age)
+static void watch_for_disguise(struct phases *phases, const struct span *span, struct phase *phase,
+                               double age)
 {
-    const struct span *last = &phases->last;
-    const struct phase *phase = phases->current;
-    if (!phase || phases->detour.strays || span->signal != last->signal ||
-        span->caps.exposed > last->caps.exposed - 0.3)
+    struct account hidden;
+    const struct phase *mask = disguise_watch(&phases->disguise, span, phase, age, &hidden);
+    if (!mask)
         return;
-    double loss = 1 - last->rate / (faster ? ledger_uncapped(&faster->time) : span->rate);
-    double hidden = loss - fmax(ledger_loss(&phase->time), 0);
-    if (!(hidden > 0) || loss > forecast_worst_loss(last->caps.depths) ||
-        (faster && forecast_fit(faster, last, age).misfit > leave_above))
-        return;
-    struct account account = {.lost = hidden * phases->unchecked / 2};
-    account.unseen_lost = account.lost;
-    account.lost_energy = account.lost * forecast_power_w(phase, NULL);
-    write_off(phases, account);
-
-    for (int i = 0; i < phases->count && phase->reference_intervals < least_proof; i++) {
-        if (phases->known[i] == phase) {
+    write_off(phases, hidden);
+    for (int i = 0; i < phases->count; i++) {
+        if (phases->known[i] == mask && mask->reference_intervals < least_proof) {
             close_phase(phases, i);
             return;
         }
     }
+}
+
+/* Nodes that made phases of different outliers would be out of step for good. */
+static bool is_lasting(const struct detour *detour)
+{
+    const struct phase *candidate = detour->candidate;
+    if (candidate->setup->alone || !detour->origin)
+        return candidate->started && candidate->intervals > least_length;
+    return phase_is_ready(candidate) && candidate->intervals > least_shared_length;
 }
 
 /* Uncapped strays that are alike make a new phase. */
@@ -144,7 +141,7 @@ static int add_to_candidate(struct phases *phases, const struct policy_setup *se
     if (first && !(detour->candidate = phase_create(setup, span, detour->origin)))
         return -1;
     phase_learn(detour->candidate, span, age);
-    if (!first && detour->candidate->started && detour->candidate->intervals > least_length)
+    if (!first && is_lasting(detour))
         keep_candidate(phases, age);
     return 0;
 }
@@ -169,14 +166,7 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
                double age)
 {
     struct phase *phase = recognise(phases, span, age);
-    if (phase != phases->current && span->rate > 0)
-        suspect_disguise(phases, span, phase, age);
-    if (span->rate > 0) {
-        bool checked = phase != phases->current || span_is_reference(span);
-        phases->unchecked =
-            checked ? 0 : phases->unchecked + span->caps.capped * span->caps.intervals;
-        phases->last = *span;
-    }
+    watch_for_disguise(phases, span, phase, age);
     if (phase && (phase == phases->current || phases->detour.strays || !phases->current)) {
         phase_learn(phase, span, age);
         end_detour(phases, phase, age);

@@ -1,7 +1,7 @@
 /* Gives each span to its phase, and remembers the phases for when they return. */
 #pragma once
 
-#include "control/phase.h"
+#include "control/disguise.h"
 
 enum { MAX_PHASES = 8, MAX_HELD = 3 };
 
@@ -25,9 +25,7 @@ struct phases {
     struct phase *current; /* the last one that was recognised; NULL without a signal */
     struct detour detour;
     struct phase *suspect; /* it fitted again once its caps lifted, and has not been capped since */
-
-    struct span last; /* that had a rate */
-    double unchecked; /* capped intervals since the last reference or change of phase */
+    struct disguise disguise;
 
     struct account closed; /* all time that is in no known phase */
 };

@@ -53,10 +53,15 @@ struct phase *recognise_twin(struct phases *phases, const struct span *span)
     return best;
 }
 
-/* How unlike the phase the last stray under caps was. The first may be a passage. */
+/*
+ * How unlike the phase the last stray under caps was. The first may be a passage. Among many nodes
+ * an outlier would make a twin on only some, so there strays are not held against a phase.
+ */
 static double held_misfit(const struct phases *phases, const struct phase *phase, double age)
 {
     const struct detour *detour = &phases->detour;
+    if (!phase->setup->alone)
+        return 0;
     for (int i = detour->held_count - 1; i >= (phase == phases->suspect ? 0 : 1); i--)
         if (detour->held[i].caps.capped > 0.5)
             return forecast_fit(phase, &detour->held[i], age).misfit;

@@ -3,9 +3,6 @@
 
 #include "control/phases.h"
 
-/* In deviations: when a span no longer fits its phase, and when it fits another. */
-static const double leave_above = 3.8, enter_below = 2.8;
-
 /* NULL if it is none, or if the span cannot tell. `age` is the job's. */
 struct phase *recognise(const struct phases *phases, const struct span *span, double age);
 

@@ -1,6 +1,5 @@
 #include "control/schedule.h"
 
-#include "control/forecast.h"
 #include "control/windows.h"
 
 #include <math.h>
@@ -14,8 +13,8 @@ static const double others_weight = 0.5, stray_weight = 0.5;
 /* One interval makes a window if it is this long, and an iteration at most this share of it. */
 static const double prompt_interval_s = 0.4, prompt_iteration = 0.25;
 
-/* The share of the worst loss that a change of phase may hide, in a steady job and in others. */
-static const double steady_disguise = 0.1, phased_disguise = 0.2, least_unchecked = 10;
+/* In intervals: no risk of a disguise brings windows closer than this. */
+static const double least_unchecked = 10;
 
 /* A window forgoes what the caps gain; budget that no cap wants is free for doubt. */
 static double room_for_doubt(const struct means *means, const struct plan *plan)
@@ -25,13 +24,12 @@ static double room_for_doubt(const struct means *means, const struct plan *plan)
                 most_room * (means->budget + 2 * spare));
 }
 
-/* Under a cap, a more sensitive phase can pass for this one. Only a window shows it. */
-static bool is_overdue(const struct phases *phases, const struct means *means,
-                       const struct plan *plan)
+static bool is_overdue(const struct phases *phases, const struct means *means)
 {
-    double disguise = phases->count > 1 ? phased_disguise : steady_disguise;
-    double hidden = disguise * forecast_worst_loss(plan->depths) * phases->unchecked;
-    return phases->unchecked > least_unchecked && hidden > means->credit.last_resort;
+    const struct disguise *disguise = &phases->disguise;
+    return disguise->unchecked > least_unchecked &&
+           disguise->unchecked * disguise_risk(disguise, phases->known, phases->count, means->age) >
+               fmax(means->credit.last_resort, 0);
 }
 
 static double own_window_length(const struct phase *phase)
@@ -62,8 +60,8 @@ bool schedule_alone(struct schedule *schedule, const struct phases *phases,
     phase->reference_counted = phase->reference_intervals;
 
     double length = own_window_length(phase);
-    bool opens = is_overdue(phases, means, plan) ||
-                 due >= length * (0.6 + 0.4 * windows_lot(schedule->windows));
+    bool opens =
+        is_overdue(phases, means) || due >= length * (0.6 + 0.4 * windows_lot(schedule->windows));
     phase->reference_due = fmax(opens ? due - length : due, -length / 2);
     if (opens) {
         schedule->window_end = means->age + length;

@@ -11,8 +11,8 @@ static const double long_iteration_age = 0.15, longest_rest = 0.25, rest_deviati
 /* Beyond this a window would hold too little of the uncapped job to tell. */
 static const double longest_lag = 0.6;
 
-/* A reading rests on a loss that was measured with the lag assumed then, so old ones must fade. */
-static const double kept = 0.9;
+/* A rate this far outside those before and after it was disturbed. */
+static const double disturbed_deviations = 3;
 
 static const double shortest_window_s = 0.2;
 
@@ -26,7 +26,7 @@ static double deviation_of(const struct settling *settling)
 {
     double first = hypot(first_deviation_s / settling->interval_s,
                          rest_deviation_share * rest_of_iteration(settling));
-    return 1 / sqrt(1 / (first * first) + settling->weight);
+    return 1 / sqrt(1 / (first * first) + fmax(settling->weight, 0));
 }
 
 static double first_guess(const struct settling *settling)
@@ -41,14 +41,46 @@ double settling_lag(const struct settling *settling)
     return fmax(0, fmin(lag, longest_lag));
 }
 
-double settling_blur(const struct settling *settling)
+static double share_of_window(const struct settling *settling, double intervals)
 {
-    return deviation_of(settling) / fmax(shortest_window_s / settling->interval_s, 1);
+    return intervals / fmax(shortest_window_s / settling->interval_s, 1);
 }
 
-void settling_learn(struct settling *settling, double error, double variance)
+double settling_arrears(const struct settling *settling)
 {
-    double excess = settling_lag(settling) + error - first_guess(settling);
-    settling->excess = kept * settling->excess + excess / variance;
-    settling->weight = kept * settling->weight + 1 / variance;
+    double excess = settling_lag(settling) - first_guess(settling);
+    return share_of_window(settling, excess - settling->assumed / fmax(settling->releases, 1));
+}
+
+double settling_blur(const struct settling *settling)
+{
+    return share_of_window(settling, deviation_of(settling));
+}
+
+/*
+ * The lag is the share of a rise in the rate that comes only in the second uncapped interval. The
+ * weight is the loss expected, since the rise measured shares its noise with that part.
+ */
+static void time_release(struct settling *settling, struct step capped, struct step lifted,
+                         struct step free)
+{
+    double rise = log(free.rate / capped.rate), late = log(free.rate / lifted.rate);
+    double variance = 2 * free.noise, leeway = disturbed_deviations * sqrt(variance);
+    if (!(capped.loss > 0 && isfinite(free.loss) && late > -leeway && late < rise + leeway))
+        return;
+    settling->excess += capped.loss * (late - first_guess(settling) * rise) / variance;
+    settling->weight += capped.loss * rise / variance;
+}
+
+void settling_learn(struct settling *settling, struct step step)
+{
+    struct step *last = settling->steps;
+    if (step.released > 0.5) {
+        settling->releases++;
+        settling->assumed += settling_lag(settling) - first_guess(settling);
+    }
+    if (fabs(last[0].released) < 0.5 && last[1].released > 0.5 && fabs(step.released) < 0.5)
+        time_release(settling, last[0], last[1], step);
+    last[0] = last[1];
+    last[1] = step;
 }
