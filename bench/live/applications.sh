@@ -1,7 +1,7 @@
 #!/bin/bash
 # applications.sh BUILD POLICY PAIRS [NAME...]: Debian's applications on the simulated node, by the
 # wall clock. Each pair is one run under POLICY and one under monitor, in turns.
-# SCALE sets the amount of work. AWAKE=1 keeps the CPUs from idling while a rank is stopped.
+# SCALE sets the amount of work.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 build=$1 policy=$2 pairs=$3
@@ -20,16 +20,6 @@ run() {
         mpirun.openmpi -n 2 "${COMMAND[@]}" &>"$1.log" || { cat "$1.log" >&2 && return 1; }
     awk "BEGIN { printf \"%f %f \", $EPOCHREALTIME - $began, $(jq .energy_j truth.json) }"
 }
-
-# A virtual CPU that has idled may come back slower, which no cap would cause.
-if [[ ${AWAKE-} ]]; then
-    spinners=()
-    trap 'kill "${spinners[@]}"' EXIT
-    for cpu in $(seq 0 $(($(nproc) - 1))); do
-        taskset -c "$cpu" chrt --idle 0 sh -c 'while :; do :; done' &
-        spinners+=($!)
-    done
-fi
 
 names=("$@")
 ((${#names[@]})) || names=(lammps gromacs openfoam espresso)

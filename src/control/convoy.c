@@ -10,24 +10,23 @@ struct fading {
 static const double halving = 15;
 
 /* The shares of the intervals that go to each errand, and how much of a surprise is believed. */
-static const struct fading probe_share = {0.3, 0.08}, vote_share = {0.6, 0.04};
+static const struct fading probe_share = {0.42, 0.1}, vote_share = {0.5, 0.04};
 static const struct fading probe_gain = {0.5, 0.2}, vote_gain = {0.8, 0.3};
 
 /* A phase opens with so many probes, as soon as it has this many intervals of credit. */
-static const double opening_probes = 10, opening_credit = 0.18;
+static const double opening_probes = 10, opening_credit = 0.14;
 
 /* Their gain rises by a step each, as the curves that they rely on get known. */
-static const double opening_gain = 0.7, opening_gain_step = 0.3;
+static const double opening_gain = 0.6, opening_gain_step = 0.3;
 
 /* A probe aims for a share of the needed wait; beyond so many budgets, for less of the rest. */
-static const double probed_share = 0.4, probed_budgets = 1.3;
-static const double opening_slope = 0.2, later_slope = 0.035;
+static const double probed_share = 0.24, probed_budgets = 2.2, far_share = 0.06;
 
-/* Where the wait is next to none, a probe needs so many budgets more to rise above the noise. */
-static const double opening_base = 0.5, later_base = 0.3;
+/* It adds this share of the budget, to rise above the noise where that wait is next to none. */
+static const double probe_base = 0.45;
 
 /* A vote strays from the agreed slowdown by at most this, plus a share of the budget. */
-static const double least_lead = 0.008, lead_share = 0.25;
+static const double least_lead = 0.01, lead_share = 0.25;
 
 static const double first_wanted = 0.03;
 
@@ -75,9 +74,9 @@ static enum errand choose_errand(const struct convoy *convoy, const struct order
  */
 static double probe_aim(const struct convoy *convoy, double budget)
 {
-    double wait = convoy->needed_wait, slope = is_opening(convoy) ? opening_slope : later_slope;
-    double base = is_opening(convoy) ? opening_base : later_base;
-    return fmin(base * budget + probed_share * wait, probed_budgets * budget + slope * wait);
+    double wait = convoy->needed_wait;
+    double most = is_opening(convoy) ? INFINITY : probed_budgets * budget + far_share * wait;
+    return probe_base * budget + fmin(probed_share * wait, most);
 }
 
 void convoy_steer(struct convoy *convoy, const struct orders *orders)

@@ -17,7 +17,7 @@ static const double socket_weight = 0.7;
 static const double sharp_doubt = 0.04, sharp_share = 0.15;
 
 /* How much other nodes may change the loss in an interval: at first, later, and at a stroke. */
-static const double early_unrest = 0.04, lasting_unrest = 0.011, sudden_unrest = 0.065;
+static const double early_unrest = 0.05, lasting_unrest = 0.011, sudden_unrest = 0.2;
 
 double forecast_worst_loss(const double depths[MAX_SOCKETS])
 {

@@ -39,10 +39,14 @@ static void close_phase(struct phases *phases, int place)
     free(phase);
 }
 
-/* This node set no caps during it. */
+/* This node set no caps during it. Others may have, so there the time earns no credit. */
 static struct account candidate_account(const struct phase *candidate)
 {
-    return (struct account){.intervals = candidate->intervals, .energy = candidate->energy};
+    const struct policy_setup *setup = candidate->setup;
+    double by_others = setup->alone ? 0 : setup->settings->slowdown_percent / 100;
+    return (struct account){.intervals = candidate->intervals,
+                            .unseen_lost = by_others * candidate->intervals,
+                            .energy = candidate->energy};
 }
 
 static void drop_candidate(struct phases *phases)

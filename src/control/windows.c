@@ -10,7 +10,7 @@ static const double usual_noise = 0.025;
 static const double least_density = 0.02, most_density = 0.35, density_scale = 0.8;
 
 /* In intervals: the first window's length, and how far the nodes' ages may differ. */
-static const double opening = 5, age_spread = 1.5;
+static const double opening = 6, age_spread = 1.5;
 
 /* Multiples of an irrational number spread evenly, and match no period of a program. */
 static double draw(uint64_t index, uint64_t irrational)
