@@ -1,7 +1,7 @@
 #!/bin/bash
 # applications.sh BUILD POLICY PAIRS [NAME...]: Debian's applications on the simulated node, by the
 # wall clock. Each pair is one run under POLICY and one under monitor, in turns.
-# SCALE sets the amount of work.
+# SCALE sets the amount of work. With QUIET=1 the ranks write to a file, and not through mpirun.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 build=$1 policy=$2 pairs=$3
@@ -29,6 +29,7 @@ for name in "${names[@]}"; do
     mkdir -p "$build/live/$name"
     cd "$build/live/$name"
     "prepare_$name" "${SCALE:-${scales[$name]}}"
+    [[ -z ${QUIET-} ]] || COMMAND=(sh -c 'exec "$@" >>ranks.log' sh "${COMMAND[@]}")
     for pair in $(seq "$pairs"); do
         ((pair % 2)) || steered=$(run "$policy")
         baseline=$(run monitor)

@@ -60,7 +60,7 @@ last_row() {
 }
 
 @test "wrong advice costs neither the budget nor the saving" {
-    score steady --advice wrong --seeds 10
+    score steady --advice wrong --seeds 50
     last_row 'share >= 85 && over <= 1'
 }
 
