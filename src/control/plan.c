@@ -24,7 +24,7 @@ static const double most_allowances = 5;
 
 /* A few unlucky readings can condemn all caps, so they are tried for a multiple of the age's root.
  */
-static const double least_tried = 0.55, trial_slowdown = 0.1, first_trial = 25;
+static const double least_tried = 0.55, trial_slowdown = 0.1, first_trial = 60;
 
 enum { MAX_RETREATS = 12 };
 
