@@ -19,6 +19,8 @@ struct controller {
     bool found_no_gain;
 };
 
+/* The account of all phases, allowing for what is known of how caps settle. */
 struct account auto_account(const struct controller *controller);
+
 struct outcome auto_outcome(const void *state);
 void auto_list_findings(const void *state, finding_visitor *visit, void *context);

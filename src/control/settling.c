@@ -62,11 +62,11 @@ double settling_blur(const struct settling *settling)
  * weight is the loss expected, since the rise measured shares its noise with that part.
  */
 static void time_release(struct settling *settling, struct step capped, struct step lifted,
-                         struct step free)
+                         struct step settled)
 {
-    double rise = log(free.rate / capped.rate), late = log(free.rate / lifted.rate);
-    double variance = 2 * free.noise, leeway = disturbed_deviations * sqrt(variance);
-    if (!(capped.loss > 0 && isfinite(free.loss) && late > -leeway && late < rise + leeway))
+    double rise = log(settled.rate / capped.rate), late = log(settled.rate / lifted.rate);
+    double variance = 2 * settled.noise, leeway = disturbed_deviations * sqrt(variance);
+    if (!(capped.loss > 0 && isfinite(settled.loss) && late > -leeway && late < rise + leeway))
         return;
     settling->excess += capped.loss * (late - first_guess(settling) * rise) / variance;
     settling->weight += capped.loss * rise / variance;

@@ -32,6 +32,7 @@ static int prepare(void **state)
     last_speed = 1;
     wall_s = 1.8e9;
     policy = NULL;
+    decision = (struct decision){0};
     return 0;
 }
 
@@ -327,6 +328,53 @@ TEST(phases_that_run_alike_uncapped_get_caps_of_their_own)
     assert_true(slowdown_percent() < 5.5);
 }
 
+static void run_half_as_fast_again(struct observation *observation)
+{
+    for (int s = 0; s < 2; s++)
+        observation->sockets[s].calls_per_s *= 1.5;
+}
+
+/* At the lowest cap the second phase runs just like the first. */
+static void take_turns(void)
+{
+    sensitivity = 0;
+    run(45, NULL);
+    sensitivity = 1;
+    run(25, run_half_as_fast_again);
+}
+
+TEST(a_phase_once_unmasked_is_caught_in_every_turn)
+{
+    for (int turn = 0; turn < 5 && decision.phase != 2; turn++)
+        take_turns();
+    seconds = uncapped_s = 0;
+    for (int turn = 0; turn < 8; turn++) {
+        take_turns();
+        assert_int_equal(decision.phase, 2);
+    }
+    assert_true(slowdown_percent() < 5);
+}
+
+static void crawl(struct observation *observation)
+{
+    for (int s = 0; s < 2; s++)
+        observation->sockets[s].calls_per_s /= 2;
+}
+
+TEST(among_many_nodes_only_a_lasting_change_makes_a_phase)
+{
+    setup.alone = false;
+    run(100, NULL);
+    for (int i = 0; i < 4; i++) {
+        run(1, crawl);
+        assert_int_equal(decision.phase, 1);
+    }
+    run(20, NULL);
+    assert_int_equal(decision.phase, 1);
+    run(60, crawl);
+    assert_int_equal(decision.phase, 2);
+}
+
 static void check_finding(const struct finding *finding, void *context)
 {
     assert_near(finding->uncapped.power_w, 200, 0);
@@ -380,6 +428,8 @@ int main(void)
         FRESH(a_sudden_change_of_pace_cuts_a_capped_interval_short),
         FRESH(a_stall_lifts_the_caps_within_the_interval),
         FRESH(phases_that_run_alike_uncapped_get_caps_of_their_own),
+        FRESH(a_phase_once_unmasked_is_caught_in_every_turn),
+        FRESH(among_many_nodes_only_a_lasting_change_makes_a_phase),
         FRESH(its_findings_match_the_job),
         cmocka_unit_test(outcomes_combine_in_any_grouping),
     };
