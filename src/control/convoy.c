@@ -22,8 +22,8 @@ static const double opening_gain = 0.6, opening_gain_step = 0.3;
 /* A probe aims for a share of the needed wait; beyond so many budgets, for less of the rest. */
 static const double probed_share = 0.24, probed_budgets = 2.2, far_share = 0.06;
 
-/* It adds this share of the budget, to rise above the noise where that wait is next to none. */
-static const double probe_base = 0.45;
+/* It adds a share of the budget, up to a limit, to rise above the noise where nothing waits. */
+static const double probe_base = 0.45, most_base = 0.03;
 
 /* A vote strays from the agreed slowdown by at most this, plus a share of the budget. */
 static const double least_lead = 0.01, lead_share = 0.25;
@@ -76,7 +76,7 @@ static double probe_aim(const struct convoy *convoy, double budget)
 {
     double wait = convoy->needed_wait;
     double most = is_opening(convoy) ? INFINITY : probed_budgets * budget + far_share * wait;
-    return probe_base * budget + fmin(probed_share * wait, most);
+    return fmin(probe_base * budget, most_base) + fmin(probed_share * wait, most);
 }
 
 void convoy_steer(struct convoy *convoy, const struct orders *orders)

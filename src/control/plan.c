@@ -10,6 +10,9 @@ static const double least_gain_alone = 0.001, least_gain_shared = 0.01;
 /* Credit is spent, and debt repaid, over so many spans plus a share of the job's age. */
 static const double horizon_spans = 20, horizon_alone = 0.15, horizon_shared = 0.2, oldest = 2000;
 
+/* Among many nodes caps can miss their aim until a probe mends that, so credit is kept for one. */
+static const double probe_reserve = 0.4, urgent_spans = 8;
+
 /* How far a cap's cost may exceed the expected: in deviations, or at first among many nodes. */
 static const double risk_deviations = 1.5, first_shared_risk = 0.06;
 
@@ -78,7 +81,11 @@ static double allowance(const struct phase *phase, const struct means *means)
 {
     double share = phase->setup->alone ? horizon_alone : horizon_shared;
     double horizon = horizon_spans * phase->span_length + share * fmin(means->age, oldest);
-    return means->budget + (means->credit.aim - means->budget) / horizon;
+    double allowed = means->budget + (means->credit.aim - means->budget) / horizon;
+    if (phase->setup->alone)
+        return allowed;
+    double spare = fmin(means->credit.limit, means->credit.last_resort - probe_reserve);
+    return fmin(allowed, means->budget + spare / (urgent_spans * phase->span_length));
 }
 
 /* The slowdown that the current phase would like, before any risk is counted. */
