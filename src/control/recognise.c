@@ -53,15 +53,10 @@ struct phase *recognise_twin(struct phases *phases, const struct span *span)
     return best;
 }
 
-/*
- * How unlike the phase the last stray under caps was. The first may be a passage. Among many nodes
- * an outlier would make a twin on only some, so there strays are not held against a phase.
- */
+/* How unlike the phase the last stray under caps was. The first may be a passage. */
 static double held_misfit(const struct phases *phases, const struct phase *phase, double age)
 {
     const struct detour *detour = &phases->detour;
-    if (!phase->setup->alone)
-        return 0;
     for (int i = detour->held_count - 1; i >= (phase == phases->suspect ? 0 : 1); i--)
         if (detour->held[i].caps.capped > 0.5)
             return forecast_fit(phase, &detour->held[i], age).misfit;
@@ -76,12 +71,14 @@ static struct phase *find_likeliest(const struct phases *phases, const struct sp
     double most = candidate ? forecast_fit(candidate, span, age).likelihood : -INFINITY;
     for (int i = 0; i < phases->count && span->rate > 0; i++) {
         struct phase *phase = phases->known[i];
+        /* Among many nodes an outlier would make a twin on only some of them. */
+        bool may_have_twin = phase->setup->alone && !(span->caps.capped > 0.5);
         struct fit fit = forecast_fit(phase, span, age);
         bool expected = phase == phases->current;
         if (!(fit.misfit < (expected ? leave_above : enter_below) && (fit.sharp || expected)))
             continue;
         /* Strays that come back with the caps are a phase, even if it looks like this uncapped. */
-        double misfit = span->caps.capped > 0.5 ? 0 : held_misfit(phases, phase, age);
+        double misfit = may_have_twin ? held_misfit(phases, phase, age) : 0;
         if (phase == phases->suspect && misfit > leave_above)
             continue;
         fit.likelihood += expected * expected_lead - fmin(misfit * misfit / 2, most_stray_weight);
