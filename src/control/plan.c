@@ -25,8 +25,7 @@ static const double least_followed = 0.01;
 /* One phase of several may be slowed by so many times the job's allowance. */
 static const double most_allowances = 5;
 
-/* A few unlucky readings can condemn all caps, so they are tried for a multiple of the age's root.
- */
+/* Unlucky readings can condemn all caps, so caps are tried for a multiple of the age's root. */
 static const double least_tried = 0.55, trial_slowdown = 0.1, first_trial = 60;
 
 enum { MAX_RETREATS = 12 };
