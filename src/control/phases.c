@@ -114,8 +114,10 @@ static void watch_for_disguise(struct phases *phases, const struct span *span, s
     if (!mask)
         return;
     write_off(phases, hidden);
+    if (mask->reference_intervals >= least_proof)
+        return;
     for (int i = 0; i < phases->count; i++) {
-        if (phases->known[i] == mask && mask->reference_intervals < least_proof) {
+        if (phases->known[i] == mask) {
             close_phase(phases, i);
             return;
         }

@@ -41,6 +41,11 @@ double settling_lag(const struct settling *settling)
     return fmax(0, fmin(lag, longest_lag));
 }
 
+static double assumed_excess(const struct settling *settling)
+{
+    return settling_lag(settling) - first_guess(settling);
+}
+
 static double share_of_window(const struct settling *settling, double intervals)
 {
     return intervals / fmax(shortest_window_s / settling->interval_s, 1);
@@ -48,8 +53,8 @@ static double share_of_window(const struct settling *settling, double intervals)
 
 double settling_arrears(const struct settling *settling)
 {
-    double excess = settling_lag(settling) - first_guess(settling);
-    return share_of_window(settling, excess - settling->assumed / fmax(settling->releases, 1));
+    double mean_excess = settling->assumed / fmax(settling->releases, 1);
+    return share_of_window(settling, assumed_excess(settling) - mean_excess);
 }
 
 double settling_blur(const struct settling *settling)
@@ -77,7 +82,7 @@ void settling_learn(struct settling *settling, struct step step)
     struct step *last = settling->steps;
     if (step.released > 0.5) {
         settling->releases++;
-        settling->assumed += settling_lag(settling) - first_guess(settling);
+        settling->assumed += assumed_excess(settling);
     }
     if (fabs(last[0].released) < 0.5 && last[1].released > 0.5 && fabs(step.released) < 0.5)
         time_release(settling, last[0], last[1], step);
