@@ -7,6 +7,8 @@ build=$1
 shift
 # shellcheck source=../open-mpi.sh
 . "$here/../open-mpi.sh"
+# shellcheck source=../pairs.sh
+. "$here/../pairs.sh"
 # shellcheck source=../../tests/applications/inputs.sh
 . "$here/../../tests/applications/inputs.sh"
 programs=$build/bench/overhead library=$build/lib/libpcap_mpi.so
@@ -124,11 +126,10 @@ part_background() {
     done
 }
 
-# seconds_of PRELOAD
-seconds_of() {
-    local began=$EPOCHREALTIME
-    PCAP_MPI_POLICY=monitor on_node "$1" 2 "${COMMAND[@]}" >/dev/null
-    awk "BEGIN { print $EPOCHREALTIME - $began }"
+# monitored PRELOAD: prints the run's seconds, and those of the helper's CPU time.
+monitored() {
+    PCAP_MPI_POLICY=monitor timed on_node "$1" 2 "${COMMAND[@]}"
+    if [[ $1 ]]; then jq '.nodes[0].helper_cpu_s' report.json; else echo 0; fi
 }
 
 part_applications() {
@@ -139,17 +140,9 @@ part_applications() {
         (
             cd "$name"
             "prepare_$name" "${case#*:}"
-            for pair in $(seq 8); do
-                ((pair % 2)) || with=$(seconds_of "$library")
-                without=$(seconds_of '')
-                ((pair % 2 == 0)) || with=$(seconds_of "$library")
-                echo "$without $with $(jq '.nodes[0].helper_cpu_s' report.json)"
-            done
-        ) | awk -v name="$name" '
-            { added = 100 * ($2 / $1 - 1); sum += added; squares += added ^ 2; seconds += $1; helper += $3 }
-            END { mean = sum / NR
-                  printf "%-26s %7.1f s %+8.2f %8.2f %8.2f\n", name, seconds / NR, mean,
-                      sqrt((squares / NR - mean ^ 2) / (NR - 1)), 100 * helper / seconds }'
+            run_pairs 8 monitored '' "$library"
+        ) | summarise_pairs | awk -v name="$name" '
+            { printf "%-26s %7.1f s %+8.2f %8.2f %8.2f\n", name, $1, $2, $3, 100 * $6 / $1 }'
     done
 }
 
