@@ -27,8 +27,8 @@ CFLAGS ?= -O2 -g
 LIBEXEC := $(BUILD)/libexec/pcap-mpi
 SHARE := $(BUILD)/share/pcap-mpi
 
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Iinclude
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
+LANGUAGE := -std=gnu23 -D_GNU_SOURCE -Isrc -Iinclude
+WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections \
 	-fdata-sections -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS) $(SANITIZERS)
 LINK = $(CC) -pthread -Wl,--as-needed,--gc-sections,-z,relro,-z,now $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
@@ -53,7 +53,7 @@ include $(sort $(wildcard make/*.mk))
 
 all: $(PRODUCTS)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | supported-compiler
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 

@@ -33,8 +33,8 @@ static struct history *make_up_socket(int s, double bias_w, struct random *rando
     if (!history)
         abort();
     const double stretch_s = watch.looked_at / STRETCHES;
-    timelines[s] = (struct timeline){0};
-    watch.totals[s] = (struct sample_mean){0};
+    timelines[s] = (struct timeline){};
+    watch.totals[s] = (struct sample_mean){};
     struct sample sample = {.calls_per_s = random_between(random, 1e3, 1e4)};
     for (int c = 0; c < COUNTER_COUNT; c++)
         sample.counters[c] = random_between(random, 1e8, 1e11);
@@ -69,7 +69,7 @@ static json_t *make_up_part(int node)
         watch.mpi_s[r] =
             watch.looked_at * random_between(&random, 0.1, 0.3 + 0.1 * sin(node / 300.0));
     }
-    struct history *histories[MAX_SOCKETS] = {0};
+    struct history *histories[MAX_SOCKETS] = {};
     for (int s = 0; s < SOCKETS; s++)
         histories[s] = make_up_socket(s, 20 * cos(node / 300.0), &random);
     const double saving = random_between(&random, 10, 14), slowdown = random_between(&random, 2, 4);

@@ -39,7 +39,7 @@ static void measure_likwid(char *access)
     describe_node(2, 64, 4, 2);
     add_rank(getpid(), 3);
     measure(access, (char *[]){standin_variable(), "STANDIN_LAYOUT=2 64 4 2", "STANDIN_LOG=log",
-                               access, NULL});
+                               access, nullptr});
 }
 
 static void *wake_now_and_then(void *unused)
@@ -50,12 +50,12 @@ static void *wake_now_and_then(void *unused)
 }
 
 /* An MPI library adds about two threads to a rank. */
-static void three_threads(void)
+static void three_threads()
 {
     pthread_t thread;
     for (int i = 0; i < 2; i++)
-        pthread_create(&thread, NULL, wake_now_and_then, NULL);
-    wake_now_and_then(NULL);
+        pthread_create(&thread, nullptr, wake_now_and_then, nullptr);
+    wake_now_and_then(nullptr);
 }
 
 static void measure_perf(int ranks)
@@ -68,7 +68,7 @@ static void measure_perf(int ranks)
     for (int rank = 0; rank < ranks; rank++)
         add_rank(fork_rank(three_threads), 1 + rank % 2);
     clock_sleep(0.5);
-    measure(path_format("%d ranks", ranks).text, (char *[]){NULL});
+    measure(path_format("%d ranks", ranks).text, (char *[]){nullptr});
     end_ranks();
 }
 
@@ -92,7 +92,7 @@ TEST(perf_event_software_many_ranks)
     measure_perf(128);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest runs[] = {
         IN_SCRATCH(likwid_standin_through_a_daemon),
@@ -100,5 +100,5 @@ int main(void)
         IN_SCRATCH(perf_event_software_few_ranks),
         IN_SCRATCH(perf_event_software_many_ranks),
     };
-    return cmocka_run_group_tests_name("sampler cost", runs, NULL, NULL);
+    return cmocka_run_group_tests_name("sampler cost", runs, nullptr, nullptr);
 }

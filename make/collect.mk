@@ -1,4 +1,4 @@
-# Fuzzes the likwid-perfctr reader. It needs clang with libFuzzer (Debian: clang libclang-rt-dev).
+# Fuzzes the likwid-perfctr reader.
 .PHONY: fuzz-perfctr
 
 FUZZ_SECONDS ?= 60
@@ -7,7 +7,7 @@ PERFCTR_SOURCES := tests/fuzz/perfctr.c $(wildcard src/campaign/perfctr*.c src/s
 
 $(BUILD)/fuzz/perfctr: $(PERFCTR_SOURCES)
 	@mkdir -p $@-corpus
-	clang $(LANGUAGE) -Itests -O1 -g -fsanitize=fuzzer,address,undefined \
+	$(CLANG) $(LANGUAGE) -Itests -O1 -g -fsanitize=fuzzer,address,undefined \
 		-fno-sanitize-recover=all $^ -linih -lm -o $@
 
 fuzz-perfctr: all $(BUILD)/fuzz/perfctr

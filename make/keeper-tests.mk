@@ -20,9 +20,8 @@ keeper-fuzzers: $(KEEPER_FUZZERS)
 			-print_final_stats=1 -artifact_prefix=$$fuzzer. $$fuzzer.corpus tests/fuzz/keeper/seeds; \
 	done
 
-# It needs clang and its libFuzzer (Debian package: libclang-rt-dev).
 fuzz-keeper:
-	$(MAKE) CC=clang BUILD=$(BUILD)/fuzz \
+	$(MAKE) CC=$(CLANG) BUILD=$(BUILD)/fuzz \
 		SANITIZERS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' keeper-fuzzers
 
 SOAK_JOBS ?= 1 1000

@@ -7,7 +7,7 @@ VECTOR_FLAGS_avx512 := -mavx512dq -mfma
 
 define vector_level
 $(PARTS): $(patsubst %.c,$(BUILD)/obj/%.$(1).o,$(wildcard src/*/*_kernel.c))
-$(BUILD)/obj/%.$(1).o: %.c
+$(BUILD)/obj/%.$(1).o: %.c | supported-compiler
 	@mkdir -p $$(@D)
 	$$(COMPILE) $(VECTOR_FLAGS_$(1)) '-DVARIANT(name)=name##_$(1)' -c $$< -o $$@
 endef
@@ -22,7 +22,8 @@ $(BUILD)/obj/src/learn/%.o $(BUILD)/obj/src/model/%.o $(BUILD)/obj/src/table/%.o
 	override CFLAGS += $(LEARNING_OPTIMISATION) -fno-math-errno -ffp-contract=$(FUSING)
 
 # Debian's own Python has the oracles. The benchmark's peers may well be in another.
-TEST_PACKAGES += python3-sklearn python3-torch python3-pandas flake8 mypy
+TEST_PACKAGES += python3-sklearn python3-torch python3-pandas
+LINT_PACKAGES += flake8 mypy
 PEER_PYTHON ?= python3
 PYTHON_PRODUCTS := $(wildcard share/exporter/*.py bench/learn/*.py)
 
@@ -40,11 +41,11 @@ $(BUILD)/bench/learn/timing: $(call objects,bench/learn/timing.c) $(PARTS)
 bench-learn: $(BUILD)/bin/pcap-mpi $(BUILD)/bench/learn/timing
 	PYTHONPATH=share/exporter $(PEER_PYTHON) -B bench/learn/compare.py --build $(BUILD) $(ONLY)
 
-# Needs clang with libFuzzer. The corpus starts from a small model of each kind.
+# The corpus starts from a small model of each kind.
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 60
 fuzz-model: $(BUILD)/bin/pcap-mpi
-	$(MAKE) BUILD=$(FUZZ) CC=clang SANITIZERS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' $(FUZZ)/model-fuzzer
+	$(MAKE) BUILD=$(FUZZ) CC=$(CLANG) SANITIZERS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' $(FUZZ)/model-fuzzer
 	mkdir -p $(FUZZ)/corpus
 	for recipe in 'forest --trees 3' 'mlp --layers 3,2'; do \
 		printf 'a,b,y\n1,2,3\n2,1,5\n3,3,4\n' | \

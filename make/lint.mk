@@ -1,18 +1,22 @@
 .PHONY: lint format distinct-symbols
 
+LINT_PACKAGES += clang-format-22 clang-tidy-22 shellcheck
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
+
 C_FILES = $(shell find src wrappers slurm include tests bench -name '*.[ch]')
 SHELL_FILES = .ci/run $(SLURM_SCRIPTS) $(DEBIAN_SCRIPTS) \
 	$(shell find make tests bench -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 LINT_INCLUDES = -Itests $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I ompi-c fuse3))
 
 lint: distinct-symbols
-	clang-format --dry-run --Werror $(C_FILES)
+	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 	printf '%s\n' $(or $(ONLY),$(filter %.c,$(C_FILES))) | \
-		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(LANGUAGE) $(LINT_INCLUDES)
+		xargs -P "$$(nproc)" -I FILE $(CLANG_TIDY) --quiet FILE -- $(LANGUAGE) $(LINT_INCLUDES)
 
 format:
-	clang-format -i $(C_FILES)
+	$(CLANG_FORMAT) -i $(C_FILES)
 
 # The linker takes the first of two definitions in an archive, and says nothing.
 distinct-symbols: $(PARTS)

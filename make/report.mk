@@ -10,10 +10,10 @@ lint: lint-scripts
 format: format-scripts
 
 lint-scripts:
-	clang-format $(SCRIPT_STYLE) --dry-run --Werror $(SCRIPT_FILES)
+	$(CLANG_FORMAT) $(SCRIPT_STYLE) --dry-run --Werror $(SCRIPT_FILES)
 
 format-scripts:
-	clang-format $(SCRIPT_STYLE) -i $(SCRIPT_FILES)
+	$(CLANG_FORMAT) $(SCRIPT_STYLE) -i $(SCRIPT_FILES)
 
 $(BUILD)/bench/large_job: $(call objects,bench/large_job.c) $(PARTS)
 	@mkdir -p $(@D)

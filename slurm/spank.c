@@ -26,9 +26,8 @@ static char values[OPTION_COUNT][32];
 
 static struct settings settings;
 
-static int take_option(int option, const char *value, int remote)
+static int take_option(int option, const char *value, [[maybe_unused]] int remote)
 {
-    (void)remote;
     struct error error;
     error_set(&error, "%s needs a value of up to %zu characters", variables[option],
               sizeof values[option] - 1);
@@ -41,9 +40,8 @@ static int take_option(int option, const char *value, int remote)
     return 0;
 }
 
-EXPORTED int slurm_spank_init(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_init(spank_t spank, int, char **)
 {
-    (void)argc, (void)argv;
     static struct spank_option options[OPTION_COUNT] = {
         {"pcap-mpi", "POLICY", "Save energy with power caps: auto, monitor, or off to opt out", 1,
          POLICY, take_option},
@@ -59,7 +57,7 @@ static const char *get_variable(void *spank, const char *name)
 {
     static char value[LONGEST_VALUE];
     return spank_getenv(spank, name, value, sizeof value) == ESPANK_SUCCESS && value[0] ? value
-                                                                                        : NULL;
+                                                                                        : nullptr;
 }
 
 static void set_variable(void *spank, const char *name, const char *value)
@@ -67,9 +65,8 @@ static void set_variable(void *spank, const char *name, const char *value)
     spank_setenv(spank, name, value, 1);
 }
 
-EXPORTED int slurm_spank_user_init(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_user_init(spank_t spank, int, char **)
 {
-    (void)argc, (void)argv;
     for (int i = 0; i < OPTION_COUNT; i++)
         if (values[i][0])
             set_variable(spank, variables[i], values[i]);
@@ -86,7 +83,8 @@ static int run_script(const char *name)
     struct path script = installation_companion(name);
     pid_t child;
     int status = 0;
-    errno = posix_spawn(&child, script.text, NULL, NULL, (char *[]){script.text, NULL}, environ);
+    errno = posix_spawn(&child, script.text, nullptr, nullptr, (char *[]){script.text, nullptr},
+                        environ);
     if (errno) {
         slurm_error("pcap-mpi: cannot run %s: %m", script.text);
         return 0;
@@ -96,14 +94,12 @@ static int run_script(const char *name)
     return WIFEXITED(status) && WEXITSTATUS(status) == 1 ? -1 : 0;
 }
 
-EXPORTED int slurm_spank_job_prolog(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_job_prolog(spank_t, int, char **)
 {
-    (void)spank, (void)argc, (void)argv;
     return run_script("slurm/prolog");
 }
 
-EXPORTED int slurm_spank_job_epilog(spank_t spank, int argc, char **argv)
+EXPORTED int slurm_spank_job_epilog(spank_t, int, char **)
 {
-    (void)spank, (void)argc, (void)argv;
     return run_script("slurm/epilog");
 }

@@ -1,7 +1,6 @@
 /* The few MPI functions and handles that we use ourselves, for whichever MPI is loaded. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A handle is an int or a pointer. One that MPI is to fill in must start as 0. */

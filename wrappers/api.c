@@ -1,9 +1,7 @@
 /* The calls that include/pcap_mpi.h looks up. */
 #include "slots.h"
 
-#include <stdbool.h>
-
-EXPORTED void pcap_mpi_progress(void)
+EXPORTED void pcap_mpi_progress()
 {
     struct slot *slot = slots_own();
     if (slot) {
@@ -19,12 +17,12 @@ static void set_paused(bool paused)
         seat->paused = paused;
 }
 
-EXPORTED void pcap_mpi_pause(void)
+EXPORTED void pcap_mpi_pause()
 {
     set_paused(true);
 }
 
-EXPORTED void pcap_mpi_resume(void)
+EXPORTED void pcap_mpi_resume()
 {
     set_paused(false);
 }

@@ -49,7 +49,7 @@ static void *resolve(struct wrapper wrapper)
 
 /* The slow path exists once for each argument count, which keeps the library small. */
 #define SLOW_PATH(count)                                                                           \
-    __attribute__((noinline)) static int slow_path_##count(PARAMETERS(count))                      \
+    [[gnu::noinline]] static int slow_path_##count(PARAMETERS(count))                              \
     {                                                                                              \
         struct wrapper wrapper = entered;                                                          \
         void *function = resolve(wrapper);                                                         \
@@ -70,7 +70,7 @@ SLOW_PATH(7) SLOW_PATH(8) SLOW_PATH(9) SLOW_PATH(10) SLOW_PATH(11) SLOW_PATH(12)
     {                                                                                              \
         static void *_Atomic next;                                                                 \
         void *function = atomic_load_explicit(&next, memory_order_relaxed);                        \
-        struct slot *slot = function ? timing_skip(kind) : NULL;                                   \
+        struct slot *slot = function ? timing_skip(kind) : nullptr;                                \
         if (!slot) {                                                                               \
             entered = (struct wrapper){&next, #symbol, kind};                                      \
             return slow_path_##count(ARGUMENTS(count));                                            \

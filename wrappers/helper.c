@@ -26,11 +26,11 @@ static void *help(void *unused)
 {
     pthread_setname_np(pthread_self(), "pcap-mpi");
     void *library = dlopen(installation_companion(RUNTIME_FILE).text, RTLD_NOW | RTLD_LOCAL);
-    const struct runtime *runtime = library ? dlsym(library, RUNTIME_SYMBOL) : NULL;
+    const struct runtime *runtime = library ? dlsym(library, RUNTIME_SYMBOL) : nullptr;
     if (!runtime && helper.launch->first_rank == 0)
         say("nothing is capped: %s", dlerror());
 
-    struct run *run = runtime ? runtime->run(helper.launch) : NULL;
+    struct run *run = runtime ? runtime->run(helper.launch) : nullptr;
     sem_post(&helper.reported);
     if (run) {
         while (sem_wait(&helper.mpi_ended) < 0)
@@ -51,18 +51,18 @@ int helper_start(struct launch *launch, struct error *error)
     launch->environment = environment_copy(environ);
     launch->ranks_done = file_above_stdio(eventfd(0, EFD_CLOEXEC));
     if (!launch->environment || launch->ranks_done < 0 ||
-        thread_start(&helper.thread, help, NULL) < 0)
+        thread_start(&helper.thread, help, nullptr) < 0)
         return error_errno(error, "cannot start the helper thread");
     helper.stage = RUNNING;
     return 0;
 }
 
-static struct timespec deadline(void)
+static struct timespec deadline()
 {
-    return (struct timespec){time(NULL) + PATIENCE_S, 0};
+    return (struct timespec){time(nullptr) + PATIENCE_S, 0};
 }
 
-static void await_report(void)
+static void await_report()
 {
     if (helper.stage != RUNNING)
         return;
@@ -86,7 +86,7 @@ static bool is_just_starting(const struct launch *launch)
     return age_ms < START_UP_MS;
 }
 
-void helper_finish(void)
+void helper_finish()
 {
     /* With no other node to merge with, the rest of the start-up can overlap MPI_Finalize. */
     const struct launch *launch = helper.launch;
@@ -96,14 +96,14 @@ void helper_finish(void)
         await_report();
 }
 
-void helper_join(void)
+void helper_join()
 {
     await_report();
     if (helper.stage != FINISHED)
         return;
     sem_post(&helper.mpi_ended);
     const struct timespec until = deadline();
-    if (pthread_timedjoin_np(helper.thread, NULL, &until) == 0)
+    if (pthread_timedjoin_np(helper.thread, nullptr, &until) == 0)
         close(helper.launch->ranks_done);
     helper.stage = ABSENT;
 }

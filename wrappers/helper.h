@@ -8,7 +8,7 @@
 int helper_start(struct launch *launch, struct error *error);
 
 /* Has the helper restore the caps and report. Like the next, it waits for a bounded time. */
-void helper_finish(void);
+void helper_finish();
 
 /* Tells the helper that MPI has ended, and joins it. */
-void helper_join(void);
+void helper_join();

@@ -20,7 +20,7 @@ static const char *option_value(const char *words, const char *option)
     for (; *words; words += strlen(words) + 1)
         if (strcmp(words, option) == 0)
             return words + strlen(words) + 1;
-    return NULL;
+    return nullptr;
 }
 
 /* MPICH's mpiexec sets no variable, but the proxies that it starts all know its address. */
@@ -30,7 +30,7 @@ static bool name_from_proxy(char name[JOB_NAME_SIZE], pid_t proxy)
     file_read_text(path_format("/proc/%d/cmdline", proxy).text, words, sizeof words - 2);
     const char *address = option_value(words, "--control-port");
     const char *group = option_value(words, "--pgid");
-    const char *port = address ? strrchr(address, ':') : NULL;
+    const char *port = address ? strrchr(address, ':') : nullptr;
     if (port && group)
         snprintf(name, JOB_NAME_SIZE, "%.*s%.8s.%.8s", (int)MIN(port - address, 60), address, port,
                  group);
@@ -93,7 +93,7 @@ static bool name_from_launcher(char name[JOB_NAME_SIZE])
 }
 
 /* Newer Hydra proxies start spawned worlds too, and nothing that these inherit tells them apart. */
-bool job_name_is_ambiguous(void)
+bool job_name_is_ambiguous()
 {
     const char *spawned = variable("PMI_SPAWNED");
     return spawned && strcmp(spawned, "1") == 0;

@@ -21,21 +21,21 @@ static struct abi abi;
 static struct node node;
 static struct launch launch;
 
-static bool is_running(void)
+static bool is_running()
 {
     return stage == RUNNING && getpid() == process;
 }
 
-static void before_init(void)
+static void before_init()
 {
     const char *policy = environment_get(environ, "PCAP_MPI_POLICY");
     const bool off = policy && strcasecmp(policy, "off") == 0;
     stage = off || job_name_is_ambiguous() ? OVER : STARTING;
     if (stage == STARTING)
-        check_in_enter(&check_in, job_name_find(launch.job) ? launch.job : NULL, &trouble);
+        check_in_enter(&check_in, job_name_find(launch.job) ? launch.job : nullptr, &trouble);
 }
 
-static void withdraw(void)
+static void withdraw()
 {
     if (check_in.board) {
         check_in_arrive(&check_in, 0, 0);
@@ -48,7 +48,7 @@ static int settle_on_board(int rank, int size)
     /* A launcher that does not suit the MPI makes every process a job of its own. */
     if (size == 1 && (!check_in.board || check_in.path.text[0])) {
         withdraw();
-        check_in_enter(&check_in, NULL, &trouble);
+        check_in_enter(&check_in, nullptr, &trouble);
     }
     if (!check_in.board)
         return -1;
@@ -65,18 +65,17 @@ static int settle_on_board(int rank, int size)
     return -1;
 }
 
-static int never_copy(handle from, int key, void *state, void *value, void *copy, int *copied)
+static int never_copy([[maybe_unused]] handle from, [[maybe_unused]] int key, void *, void *,
+                      void *, int *copied)
 {
-    (void)from, (void)key, (void)state, (void)value, (void)copy;
     *copied = false;
     return 0;
 }
 
 /* Under MPICH an open session puts this off until after MPI_Finalize. The others still wait for us.
  */
-static int on_finalize(handle self, int key, void *value, void *state)
+static int on_finalize([[maybe_unused]] handle self, [[maybe_unused]] int key, void *, void *)
 {
-    (void)self, (void)key, (void)value, (void)state;
     if (getpid() == process) {
         int cause = errno;
         node_disband(&node);
@@ -90,14 +89,14 @@ static int on_finalize(handle self, int key, void *value, void *state)
  * MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the oldest last. Ending from
  * there lets libraries that communicate in such callbacks finish before we wait for anyone.
  */
-static void hook_finalize(void)
+static void hook_finalize()
 {
     int key;
-    abi.Comm_create_keyval(never_copy, on_finalize, &key, NULL);
-    abi.Comm_set_attr(abi.self, key, NULL);
+    abi.Comm_create_keyval(never_copy, on_finalize, &key, nullptr);
+    abi.Comm_set_attr(abi.self, key, nullptr);
 }
 
-static void lead(void)
+static void lead()
 {
     static struct node_rank ranks[MAX_NODE_RANKS];
     const struct board *board = launch.board = check_in.board;
@@ -164,7 +163,7 @@ static int init(const char *symbol, int *argc, char ***argv, int required, int *
 
 static int finalize(const char *symbol)
 {
-    int (*next)(void) = next_target(symbol);
+    int (*next)() = next_target(symbol);
     /* Waiting for the other ranks here is time in MPI like any other, and lasts to the report. */
     timing_start(CALL_BLOCKS);
     int result = next();
@@ -181,13 +180,13 @@ static int finalize(const char *symbol)
 #define START_AND_END(prefix)                                                                      \
     EXPORTED int prefix##Init(int *argc, char ***argv)                                             \
     {                                                                                              \
-        return init(__func__, argc, argv, 0, NULL);                                                \
+        return init(__func__, argc, argv, 0, nullptr);                                             \
     }                                                                                              \
     EXPORTED int prefix##Init_thread(int *argc, char ***argv, int required, int *provided)         \
     {                                                                                              \
         return init(__func__, argc, argv, required, provided);                                     \
     }                                                                                              \
-    EXPORTED int prefix##Finalize(void)                                                            \
+    EXPORTED int prefix##Finalize()                                                                \
     {                                                                                              \
         return finalize(__func__);                                                                 \
     }

@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
-#include <stdbool.h>
 
 struct walk {
     int wanted; /* counted from the object after ours */
@@ -15,9 +14,8 @@ struct walk {
     struct path name;
 };
 
-static int name_object(struct dl_phdr_info *object, size_t size, void *argument)
+static int name_object(struct dl_phdr_info *object, [[maybe_unused]] size_t size, void *argument)
 {
-    (void)size;
     struct walk *walk = argument;
     if (!walk->past_us) {
         for (int i = 0; i < object->dlpi_phnum; i++)
@@ -45,9 +43,9 @@ static void *find_in_local_scopes(const char *symbol)
     for (int wanted = 0;; wanted++) {
         struct walk walk = {.wanted = wanted};
         if (!dl_iterate_phdr(name_object, &walk))
-            return NULL;
+            return nullptr;
         void *object = dlopen(walk.name.text, RTLD_LAZY | RTLD_NOLOAD);
-        void *function = object ? dlsym(object, symbol) : NULL;
+        void *function = object ? dlsym(object, symbol) : nullptr;
         if (function && !is_ours(function))
             return function; /* The handle stays open, so that the function stays loaded. */
         if (object)
@@ -67,7 +65,7 @@ void *next_find(const char *symbol)
     return function;
 }
 
-static int fail(void)
+static int fail()
 {
     return 1; /* Any MPI takes this for an error. */
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 static struct slot no_slot = {.inside = true};
 THREAD_LOCAL struct slot *thread_slot = &no_slot;
@@ -23,17 +22,17 @@ static void give_back(void *slot)
 void slots_open(struct seat *seat)
 {
     if (pthread_key_create(&at_thread_exit, give_back) == 0 &&
-        pthread_atfork(NULL, NULL, slots_close) == 0)
+        pthread_atfork(nullptr, nullptr, slots_close) == 0)
         open_seat = seat;
 }
 
-void slots_close(void)
+void slots_close()
 {
-    open_seat = NULL;
+    open_seat = nullptr;
     thread_slot = &no_slot;
 }
 
-struct seat *slots_seat(void)
+struct seat *slots_seat()
 {
     return open_seat;
 }
@@ -52,13 +51,13 @@ static struct slot *take_slot(struct seat *seat)
         errno = cause;
         return thread_slot = slot;
     }
-    return NULL;
+    return nullptr;
 }
 
-struct slot *slots_own(void)
+struct slot *slots_own()
 {
     if (thread_slot != &no_slot)
         return thread_slot;
     struct seat *seat = open_seat;
-    return seat ? take_slot(seat) : NULL;
+    return seat ? take_slot(seat) : nullptr;
 }

@@ -3,7 +3,7 @@
 
 #include "board/board.h"
 
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
 /* A thread without a slot points at one that is always `inside`, so the fast path has one test. */
 extern THREAD_LOCAL struct slot *thread_slot __attribute__((visibility("hidden")));
@@ -12,10 +12,10 @@ extern THREAD_LOCAL struct slot *thread_slot __attribute__((visibility("hidden")
 void slots_open(struct seat *seat);
 
 /* The calling thread stops counting, and no other starts. */
-void slots_close(void);
+void slots_close();
 
-/* The rank's seat; NULL outside MPI_Init and MPI_Finalize, and in a forked child. */
-struct seat *slots_seat(void);
+/* The rank's seat; null outside MPI_Init and MPI_Finalize, and in a forked child. */
+struct seat *slots_seat();
 
-/* The calling thread's slot, taken at its first use; NULL without a seat or a free slot. */
-struct slot *slots_own(void);
+/* The calling thread's slot, taken at its first use; null without a seat or a free slot. */
+struct slot *slots_own();

@@ -30,7 +30,7 @@ static THREAD_LOCAL struct {
 } timing;
 
 /* -log2 of a uniform number, times 2^16. */
-static uint64_t random_exponential(void)
+static uint64_t random_exponential()
 {
     timing.random = timing.random * UINT64_C(6364136223846793005) + 1442695040888963407;
     uint32_t bits = (uint32_t)(timing.random >> 32) | 1;
@@ -83,7 +83,7 @@ bool timing_start(enum call_class kind)
     return true;
 }
 
-void timing_stop(void)
+void timing_stop()
 {
     const uint64_t now = ticks_now();
     struct slot *slot = slots_own();

@@ -6,26 +6,24 @@
 
 #include "slots.h"
 
-#include <stdbool.h>
-
-/* The fast path: counts a call that needs no timing, and gives its slot. Else NULL. */
-__attribute__((always_inline)) static inline struct slot *timing_skip(enum call_class kind)
+/* The fast path: counts a call that needs no timing, and gives its slot. Else null. */
+[[gnu::always_inline]] static inline struct slot *timing_skip(enum call_class kind)
 {
     struct slot *slot = thread_slot;
     int32_t countdown = SLOT_GET(slot->countdown[kind]);
     if (__builtin_expect(SLOT_GET(slot->inside) || countdown <= 1, false))
-        return NULL;
+        return nullptr;
     SLOT_SET(slot->countdown[kind], countdown - 1);
     SLOT_SET(slot->calls[kind], SLOT_GET(slot->calls[kind]) + 1);
     SLOT_SET(slot->inside, true);
     return slot;
 }
 
-__attribute__((always_inline)) static inline void timing_skipped(struct slot *slot)
+[[gnu::always_inline]] static inline void timing_skipped(struct slot *slot)
 {
     SLOT_SET(slot->inside, false);
 }
 
 /* For any other call. Returns whether it is timed; if so, timing_stop must follow. */
 bool timing_start(enum call_class kind);
-void timing_stop(void);
+void timing_stop();

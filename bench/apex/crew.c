@@ -10,11 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Noreturn void work(int connection, int cpu, size_t words, uint64_t seed)
+[[noreturn]] static void work(int connection, int cpu, size_t words, uint64_t seed)
 {
-    struct cpus home = {0};
+    struct cpus home = {};
     cpus_add(&home, cpu);
-    double *memory = cpus_bind(&home) == 0 ? bytes_allocate(words * sizeof *memory) : NULL;
+    double *memory = cpus_bind(&home) == 0 ? bytes_allocate(words * sizeof *memory) : nullptr;
     if (!memory)
         _exit(EXIT_FAILURE);
     for (size_t i = 0; i < words; i++)
@@ -44,7 +44,7 @@ static int hire(struct crew *crew, const struct topology *topology, int cpu, siz
     if (pid < 0)
         return error_errno(error, "cannot start a process for CPU %d", cpu);
     close(ends[1]);
-    struct cpus home = {0};
+    struct cpus home = {};
     cpus_add(&home, cpu);
     crew->members[crew->count++] = (struct sampled_rank){pid, topology_sockets_of(topology, &home)};
     return 0;
@@ -54,7 +54,7 @@ static int hire(struct crew *crew, const struct topology *topology, int cpu, siz
 static struct cpus usable_cores(const struct topology *topology)
 {
     const struct cpus allowed = cpus_of_thread(0);
-    struct cpus usable = {0}, cores = {0};
+    struct cpus usable = {}, cores = {};
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
         const int core = topology->core_of[cpu];
         if (cpus_has(&allowed, cpu) && core >= 0 && !cpus_has(&cores, core)) {
@@ -70,7 +70,7 @@ static int open_board(struct crew *crew, struct error *error)
 {
     const int file = memfd_create(BOARD_PREFIX "apex", MFD_CLOEXEC);
     if (file < 0 || ftruncate(file, sizeof *crew->board) < 0 ||
-        (crew->board = mmap(NULL, sizeof *crew->board, PROT_READ | PROT_WRITE, MAP_SHARED, file,
+        (crew->board = mmap(nullptr, sizeof *crew->board, PROT_READ | PROT_WRITE, MAP_SHARED, file,
                             0)) == MAP_FAILED)
         return error_errno(error, "cannot make a board");
     crew->board->seat_count = crew->count;
@@ -112,5 +112,5 @@ void crew_stop(struct crew *crew)
     for (int i = 0; i < crew->count; i++)
         close(crew->connections[i]);
     for (int i = 0; i < crew->count; i++)
-        waitpid(crew->members[i].pid, NULL, 0);
+        waitpid(crew->members[i].pid, nullptr, 0);
 }

@@ -17,7 +17,8 @@ enum { OPTION_RUNS = 256, OPTION_SECONDS, OPTION_MEMORY, OPTION_SEED };
 /* Enough for every event set to have several turns in a run. */
 enum { READS_PER_RUN = 24 };
 
-static const double settling_s = 0.25, longest_wait_s = 30;
+static constexpr double settling_s = 0.25;
+static constexpr double longest_wait_s = 30;
 
 static struct {
     long runs;
@@ -80,7 +81,7 @@ static void read_after(double seconds, struct run *run)
     }
 }
 
-/* With a `run` of NULL, writes the header. */
+/* With a `run` of null, writes the header. */
 static void write_row(const struct run *run, int socket)
 {
     static const struct run none;
@@ -133,13 +134,13 @@ static int sweep(struct error *error)
     socket_set used = 0;
     for (int i = 0; i < crew.count; i++)
         used |= crew.members[i].sockets;
-    write_row(NULL, 0);
+    write_row(nullptr, 0);
     for (long number = 1; number <= request.runs; number++) {
         struct run run = {.number = number, .pattern = pattern_draw(&random, request.words)};
         const double seconds = request.seconds * random_between(&random, 0.5, 1.5);
         if (crew_follow(&crew, &run.pattern, error) < 0)
             return -1;
-        read_after(settling_s, &(struct run){0});
+        read_after(settling_s, &(struct run){});
         for (int read = 0; read < READS_PER_RUN; read++)
             read_after(seconds / READS_PER_RUN, &run);
         if (sampler_await(sampler, 0) == SAMPLER_FAILED)
@@ -175,14 +176,14 @@ int main(int argc, char **argv)
         {"seconds", OPTION_SECONDS, "S", .doc = "The mean length of a run (default: 1)"},
         {"memory", OPTION_MEMORY, "MIB", .doc = "The most that a core reads (default: 256)"},
         {"seed", OPTION_SEED, "N", .doc = "Decides the patterns (default: 1)"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option,
         .doc = "Print a trace for 'pcap-mpi energy': counters and energy under many patterns of "
                "memory access. It takes every core that it may use, and needs the node to itself."};
     argp_err_exit_status = STATUS_USAGE;
-    argp_parse(&parser, argc, argv, 0, NULL, NULL);
+    argp_parse(&parser, argc, argv, 0, nullptr, nullptr);
 
     struct error error;
     const bool failed =

@@ -8,12 +8,12 @@ enum { LEAST_SPATIAL = 32, START_COUNT = 1 << 14 };
 /* The clock is read after about this many operations. */
 enum { OPERATIONS_PER_LOOK = 1 << 18 };
 
-static const double period_s = 0.01;
+static constexpr double period_s = 0.01;
 
 typedef double bits_64;
-typedef double bits_128 __attribute__((vector_size(16)));
-typedef double bits_256 __attribute__((vector_size(32)));
-typedef double bits_512 __attribute__((vector_size(64)));
+typedef double bits_128 [[gnu::vector_size(16)]];
+typedef double bits_256 [[gnu::vector_size(32)]];
+typedef double bits_512 [[gnu::vector_size(64)]];
 
 /* `count` is a multiple of LEAST_SPATIAL. */
 typedef void run_reader(const double *words, size_t count, int intensity);
@@ -22,7 +22,7 @@ typedef void run_reader(const double *words, size_t count, int intensity);
 #define DEFINE_READER(bits, ...)                                                                   \
     __VA_ARGS__ static void read_##bits(const double *words, size_t count, int intensity)          \
     {                                                                                              \
-        bits_##bits sum = {0};                                                                     \
+        bits_##bits sum = {};                                                                      \
         for (const bits_##bits *at = (const void *)words; (const double *)at < words + count;      \
              at += 4) {                                                                            \
             bits_##bits a = at[0], b = at[1], c = at[2], d = at[3];                                \
@@ -42,8 +42,8 @@ DEFINE_READER(64)
 DEFINE_READER(128)
 
 #ifdef __x86_64__
-DEFINE_READER(256, __attribute__((target("avx"))))
-DEFINE_READER(512, __attribute__((target("avx512f"))))
+DEFINE_READER(256, [[gnu::target("avx")]])
+DEFINE_READER(512, [[gnu::target("avx512f")]])
 static run_reader *const readers[] = {read_64, read_128, read_256, read_512};
 #define USABLE_READERS (2 + !!__builtin_cpu_supports("avx") + !!__builtin_cpu_supports("avx512f"))
 #else
@@ -101,7 +101,7 @@ static void read_some(const struct pattern *pattern, const double *memory, struc
 void pattern_follow(const struct pattern *pattern, const double *memory, struct random *random,
                     int descriptor)
 {
-    struct walk walk = {0};
+    struct walk walk = {};
     for (int i = 0; i < START_COUNT; i++)
         walk.starts[i] = (float)pow(random_between(random, 0, 1), 1 / pattern->temporal);
     struct pollfd news = {.fd = descriptor, .events = POLLIN};

@@ -6,7 +6,6 @@
 
 #include "base/random.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { LEAST_WORDS = 4096 };

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double least_duration_s = 0.3;
+static constexpr double least_duration_s = 0.3;
 
 static struct error error;
 
@@ -25,12 +25,12 @@ static void require(bool holds)
     exit(1);
 }
 
-static long resident_bytes(void)
+static long resident_bytes()
 {
     char text[128], *second;
     file_read_text("/proc/self/statm", text, sizeof text);
     strtol(text, &second, 10);
-    return strtol(second, NULL, 10) * sysconf(_SC_PAGESIZE);
+    return strtol(second, nullptr, 10) * sysconf(_SC_PAGESIZE);
 }
 
 static void time_reading(const char *path)

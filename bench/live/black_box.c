@@ -8,14 +8,15 @@
 #include "base/random.h"
 
 #include <mpi.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SOCKETS = 2, PHASES = 2 };
 
-static const double floor_w = 100, rest_of_node_w = 2 * 200.0 / 3, budget = 0.05;
+static constexpr double floor_w = 100;
+static constexpr double rest_of_node_w = 2 * 200.0 / 3;
+static constexpr double budget = 0.05;
 
 struct phase {
     double step_s[SOCKETS];
@@ -54,7 +55,7 @@ static double power_for(const struct phase *phase, double seconds)
 }
 
 /* The sockets' saving when the node's energy is least, with hindsight. */
-static double best_saving(void)
+static double best_saving()
 {
     double least_node_j = INFINITY, best_j = 0, uncapped_s = 0, uncapped_j = 0;
     for (int choice = 0; choice < 400 * 400; choice++) {
@@ -121,7 +122,7 @@ int main(int argc, char **argv)
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    struct tally tally = {0};
+    struct tally tally = {};
     for (double done_s = 0; done_s < length_s;) {
         struct phase *phase = &phases[phased && (int)(done_s / phase_s) % 2];
         double work =

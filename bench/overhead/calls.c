@@ -14,7 +14,7 @@ enum { CLASSES = 3, ROUNDS = 20, MAX_THREADS = 64 };
 static long count;
 static void *wrapped[CLASSES], *direct[CLASSES];
 
-static double cpu_ns(void)
+static double cpu_ns()
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -28,13 +28,12 @@ static double time_loop(int kind, void *function)
     int word = 0;
     const double began = cpu_ns();
     for (long i = 0; kind == 0 && i < count / ROUNDS; i++)
-        ((__typeof__(&MPI_Send))function)(&word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+        ((typeof(&MPI_Send))function)(&word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
     for (long i = 0; kind == 1 && i < count / ROUNDS; i++)
-        ((__typeof__(&MPI_Iprobe))function)(MPI_PROC_NULL, 0, MPI_COMM_WORLD, &word,
-                                            MPI_STATUS_IGNORE);
+        ((typeof(&MPI_Iprobe))function)(MPI_PROC_NULL, 0, MPI_COMM_WORLD, &word, MPI_STATUS_IGNORE);
     for (long i = 0; kind == 2 && i < count / ROUNDS; i++)
-        ((__typeof__(&MPI_Isend))function)(&word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD,
-                                           &request);
+        ((typeof(&MPI_Isend))function)(&word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD,
+                                       &request);
     return cpu_ns() - began;
 }
 
@@ -45,7 +44,7 @@ static void *measure(void *results)
         for (int round = 0; round < ROUNDS; round++)
             added[kind] +=
                 (time_loop(kind, wrapped[kind]) - time_loop(kind, direct[kind])) / (double)count;
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)
@@ -67,10 +66,10 @@ int main(int argc, char **argv)
 
     pthread_t team[MAX_THREADS];
     for (int t = 1; t < threads; t++)
-        pthread_create(&team[t], NULL, measure, added[t]);
+        pthread_create(&team[t], nullptr, measure, added[t]);
     measure(added[0]);
     for (int t = 1; t < threads; t++)
-        pthread_join(team[t], NULL);
+        pthread_join(team[t], nullptr);
     printf("added %.1f %.1f %.1f\n", added[0][0], added[0][1], added[0][2]);
     MPI_Finalize();
     return 0;

@@ -26,7 +26,7 @@ static void must(int result)
     }
 }
 
-static struct board *seat_ranks(void)
+static struct board *seat_ranks()
 {
     static struct check_in check_in;
     for (int r = 0; r < RANKS; r++) {
@@ -48,7 +48,7 @@ static double time_decision(struct board *board, int round)
         board->seats[r].slots[0].calls[CALL_BLOCKS] += 100;
     clock_sleep(job.settings.interval_s);
     const double began = clock_thread_cpu();
-    struct observation observation = {0};
+    struct observation observation = {};
     watch_look(&watch,
                (double[MAX_SOCKETS]){governor.throttles[0].cap_w, governor.throttles[1].cap_w});
     watch_read_meters(&watch);
@@ -60,14 +60,14 @@ static double time_decision(struct board *board, int round)
     return clock_thread_cpu() - began;
 }
 
-int main(void)
+int main()
 {
     struct board *board = seat_ranks();
     must(settings_load(&job.settings, environ, &error));
     must(topology_load(&job.topology, job.settings.sysroot.text, environ, &error));
     placement_find(&job.placement, &launch, &job.topology);
     must(watch_open(&watch, &job, &error));
-    governor_open(&governor, &job, NULL);
+    governor_open(&governor, &job, nullptr);
 
     double deciding_s = 0, held_w;
     for (int round = 0; round < ROUNDS; round++)

@@ -13,18 +13,18 @@ long nanoseconds_in_mpi;
         (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec;              \
     return result
 
-int MPI_Send(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
+int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
-    TIMED(PMPI_Send(buffer, count, type, to, tag, comm));
+    TIMED(PMPI_Send(buf, count, datatype, dest, tag, comm));
 }
 
-int MPI_Iprobe(int from, int tag, MPI_Comm comm, int *found, MPI_Status *status)
+int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status)
 {
-    TIMED(PMPI_Iprobe(from, tag, comm, found, status));
+    TIMED(PMPI_Iprobe(source, tag, comm, flag, status));
 }
 
-int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request)
 {
-    TIMED(PMPI_Isend(buffer, count, type, to, tag, comm, request));
+    TIMED(PMPI_Isend(buf, count, datatype, dest, tag, comm, request));
 }

@@ -75,7 +75,7 @@ static double halo_step(void)
     static long sweeps;
     const int above = (rank + ranks - 1) % ranks, below = (rank + 1) % ranks;
     for (int i = 0; i < HALO_SWEEPS; i++, sweeps++) {
-        double(*old)[HALO_WIDTH] = grids[sweeps % 2], (*next)[HALO_WIDTH] = grids[1 - sweeps % 2];
+        double (*old)[HALO_WIDTH] = grids[sweeps % 2], (*next)[HALO_WIDTH] = grids[1 - sweeps % 2];
         MPI_Sendrecv(old[1], HALO_WIDTH, MPI_DOUBLE, above, 0, old[HALO_ROWS + 1], HALO_WIDTH,
                      MPI_DOUBLE, below, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         MPI_Sendrecv(old[HALO_ROWS], HALO_WIDTH, MPI_DOUBLE, below, 1, old[0], HALO_WIDTH,

@@ -42,13 +42,16 @@ function applicationBars(applications) {
                 rows.length < applications.length
                     ? `The ${rows.length} that used most.`
                     : 'What the sockets used, and would have used on top without caps.',
-                rowPlot(names, energyAxis(rows), ({x}, i, y) => {
-                    const [used, uncapped] = stackOf(rows[i]);
-                    return [
-                        box(x(0), y - 8, x(used), y + 8, 'var(--power)'),
-                        box(x(used), y - 8, x(uncapped), y + 8, 'var(--good)')
-                    ];
-                }, i => `${names[i]}\n${usedAndSaved(rows[i])}`), savedKey());
+                rowPlot(names, energyAxis(rows),
+                        ({x}, i, y) => {
+                            const [used, uncapped] = stackOf(rows[i]);
+                            return [
+                                box(x(0), y - 8, x(used), y + 8, 'var(--power)'),
+                                box(x(used), y - 8, x(uncapped), y + 8, 'var(--good)')
+                            ];
+                        },
+                        i => `${names[i]}\n${usedAndSaved(rows[i])}`),
+                savedKey());
 }
 
 const dayName =

@@ -18,7 +18,7 @@ void *bytes_allocate(size_t size)
     void *block;
     if (posix_memalign(&block, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size ? size : 1) != 0) {
         errno = ENOMEM;
-        return NULL;
+        return nullptr;
     }
     if (size >= HUGE_PAGE)
         madvise(block, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
@@ -28,7 +28,7 @@ void *bytes_allocate(size_t size)
 void *bytes_allocate_zeroed(size_t size)
 {
     void *block = bytes_allocate(size);
-    return block ? memset(block, 0, size) : NULL;
+    return block ? memset(block, 0, size) : nullptr;
 }
 
 static int give_up(char *data, int cause)
@@ -44,7 +44,7 @@ int bytes_read(int descriptor, size_t limit, struct bytes *bytes)
     if (fstat(descriptor, &status) < 0)
         return -1;
     if ((size_t)status.st_size > limit)
-        return give_up(NULL, EFBIG);
+        return give_up(nullptr, EFBIG);
     size_t size = 0, room = status.st_size + 1;
     char *data = bytes_allocate(room);
     while (data) {
@@ -80,7 +80,7 @@ int bytes_read_file(const char *path, size_t limit, struct bytes *bytes)
     if (result == 0 && S_ISREG(status.st_mode))
         result = bytes_read(file, limit, bytes);
     else if (result == 0)
-        result = give_up(NULL, S_ISDIR(status.st_mode) ? EISDIR : ESPIPE);
+        result = give_up(nullptr, S_ISDIR(status.st_mode) ? EISDIR : ESPIPE);
     close(file);
     return result;
 }
@@ -88,7 +88,7 @@ int bytes_read_file(const char *path, size_t limit, struct bytes *bytes)
 /* crc_tables[n][b] is the remainder of byte b followed by n zero bytes. */
 static uint32_t crc_tables[CRC_STRIDE][256];
 
-static void fill_crc_tables(void)
+static void fill_crc_tables()
 {
     for (uint32_t byte = 0; byte < 256; byte++) {
         uint32_t crc = byte;

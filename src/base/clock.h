@@ -5,13 +5,13 @@
 #include <sys/types.h>
 
 /* A steady clock with an arbitrary zero. */
-double clock_now(void);
+double clock_now();
 
 /* Time since 1970, on which nodes agree. */
-double clock_wall(void);
+double clock_wall();
 
 /* CPU time used by the calling thread. */
-double clock_thread_cpu(void);
+double clock_thread_cpu();
 
 /* CPU time used by all threads of a process (0: the caller's), or NaN if it has gone. */
 double clock_process_cpu(pid_t process);

@@ -11,4 +11,4 @@ enum {
 };
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
-#define EXPORTED __attribute__((visibility("default")))
+#define EXPORTED [[gnu::visibility("default")]]

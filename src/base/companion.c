@@ -71,10 +71,10 @@ static void prepare(struct spawn *spawn, int connection)
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 }
 
-__attribute__((no_sanitize("address"))) static int spawn_and_leave(void *argument)
+[[gnu::no_sanitize("address")]] static int spawn_and_leave(void *argument)
 {
     struct spawn *spawn = argument;
-    spawn->failure = posix_spawn(NULL, spawn->program.text, &spawn->actions, &spawn->attributes,
+    spawn->failure = posix_spawn(nullptr, spawn->program.text, &spawn->actions, &spawn->attributes,
                                  spawn->argv, spawn->environment);
     return 0;
 }
@@ -89,7 +89,7 @@ static int spawn_orphan(struct spawn *spawn)
     if (between < 0)
         spawn->failure = errno;
     else
-        waitpid(between, NULL, __WCLONE);
+        waitpid(between, nullptr, __WCLONE);
     free(stack);
     return spawn->failure;
 }

@@ -60,7 +60,7 @@ bool cpus_overlap(const struct cpus *a, const struct cpus *b)
 
 int cpus_parse(const char *list, struct cpus *cpus)
 {
-    *cpus = (struct cpus){0};
+    *cpus = (struct cpus){};
     while (*list && *list != '\n') {
         char *end;
         long first = strtol(list, &end, 10);
@@ -80,7 +80,7 @@ struct cpus cpus_of_thread(pid_t thread)
     union {
         struct cpus cpus;
         cpu_set_t sets[8192 / CPU_SETSIZE];
-    } mask = {0};
+    } mask = {};
     sched_getaffinity(thread, sizeof mask, mask.sets);
     return mask.cpus;
 }
@@ -90,7 +90,7 @@ struct cpus cpus_of_process(pid_t process)
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/task", process);
     const pid_t caller = (pid_t)syscall(SYS_gettid);
-    struct cpus all = {0};
+    struct cpus all = {};
     DIR *threads = opendir(path);
     if (!threads)
         return all;

@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

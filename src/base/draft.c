@@ -2,12 +2,11 @@
 
 #include "base/file.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 int draft_open(struct draft *draft, struct error *error)
 {
-    *draft = (struct draft){0};
+    *draft = (struct draft){};
     draft->out = open_memstream(&draft->text, &draft->size);
     return draft->out ? 0 : error_set(error, "out of memory");
 }

@@ -14,5 +14,5 @@ struct draft {
 /* The draft must stay where it is until it is closed. */
 int draft_open(struct draft *draft, struct error *error);
 
-/* Puts what was written in the place of `path`, or, if that is NULL, drops it. */
+/* Puts what was written in the place of `path`, or, if that is null, drops it. */
 int draft_close(struct draft *draft, const char *path, struct error *error);

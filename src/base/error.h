@@ -1,4 +1,4 @@
-/* A failure is -1 or NULL, plus a message in storage that the caller owns. */
+/* A failure is -1 or null, plus a message in storage that the caller owns. */
 #pragma once
 
 struct error {
@@ -6,10 +6,10 @@ struct error {
 };
 
 /* Formats the message, which may quote error->text itself. Keeps errno; returns -1. */
-int error_set(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] int error_set(struct error *error, const char *format, ...);
 
 /* The same, followed by ": " and the meaning of errno. */
-int error_errno(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] int error_errno(struct error *error, const char *format, ...);
 
 /* Writes "pcap-mpi: <text>" to stderr as one line in one write, bypassing stdio. */
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] void say(const char *format, ...);

@@ -155,8 +155,8 @@ void file_list(const char *directory, const char *pattern, glob_t *paths)
             literal[length++] = '\\';
         literal[length++] = *directory;
     }
-    *paths = (glob_t){0};
-    glob(path_format("%.*s/%s", (int)length, literal, pattern).text, 0, NULL, paths);
+    *paths = (glob_t){};
+    glob(path_format("%.*s/%s", (int)length, literal, pattern).text, 0, nullptr, paths);
 }
 
 int file_make_directories(const char *path, struct error *error)
@@ -173,9 +173,9 @@ int file_make_directories(const char *path, struct error *error)
     return error_errno(error, "cannot create %s", path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, [[maybe_unused]] int type,
+                        struct FTW *)
 {
-    (void)status, (void)type, (void)walk;
     return remove(path);
 }
 

@@ -14,7 +14,7 @@ struct path {
 };
 
 /* A path too long to fit comes back empty, which names no file. */
-struct path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] struct path path_format(const char *format, ...);
 
 /* The directory in which a path lies, as dirname(1) gives it. */
 struct path path_parent(const char *path);

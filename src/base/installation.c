@@ -8,7 +8,7 @@
 
 static const char companions[] = "libexec/pcap-mpi";
 
-static struct path own_file(void)
+static struct path own_file()
 {
     Dl_info symbol;
     struct link_map *object;

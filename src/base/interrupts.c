@@ -24,7 +24,7 @@ int interrupts_catch(struct error *error)
     signal(SIGCHLD, SIG_DFL);
     for (int i = 0; i < COUNT_OF(requests); i++) {
         struct sigaction action;
-        if (sigaction(requests[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        if (sigaction(requests[i], nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&caught, requests[i]);
     }
     descriptor = file_above_stdio(signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK));
@@ -34,12 +34,12 @@ int interrupts_catch(struct error *error)
     return 0;
 }
 
-void interrupts_release(void)
+void interrupts_release()
 {
-    sigprocmask(SIG_SETMASK, &mask_before, NULL);
+    sigprocmask(SIG_SETMASK, &mask_before, nullptr);
 }
 
-struct interrupts interrupts_noted(void)
+struct interrupts interrupts_noted()
 {
     struct signalfd_siginfo caught;
     while (read(descriptor, &caught, sizeof caught) > 0)
@@ -49,7 +49,7 @@ struct interrupts interrupts_noted(void)
     return noted;
 }
 
-int interrupts_descriptor(void)
+int interrupts_descriptor()
 {
     return descriptor;
 }

@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 
-#include <stdbool.h>
-
 /*
  * From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT are only noted. One that was ignored, as under
  * nohup, stays so. Further calls do nothing.
@@ -12,7 +10,7 @@
 int interrupts_catch(struct error *error);
 
 /* For a forked child: puts back the signal mask that interrupts_catch found. */
-void interrupts_release(void);
+void interrupts_release();
 
 struct interrupts {
     int count;
@@ -21,10 +19,10 @@ struct interrupts {
 };
 
 /* Those that have come so far. */
-struct interrupts interrupts_noted(void);
+struct interrupts interrupts_noted();
 
 /* Readable from an interrupt, or from a child's end, until the next interrupts_noted. */
-int interrupts_descriptor(void);
+int interrupts_descriptor();
 
 /* Sleeps until that descriptor is readable, or until `deadline` (see clock_now). */
 void interrupts_wait(double deadline);

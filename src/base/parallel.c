@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 struct team {
     int count;
@@ -24,10 +23,10 @@ static void *work(void *argument)
         if (team->job(team->context, index, thread, &error) < 0 &&
             !atomic_exchange(&team->failed, true))
             *team->error = error;
-    return NULL;
+    return nullptr;
 }
 
-int parallel_usual_threads(void)
+int parallel_usual_threads()
 {
     const struct cpus allowed = cpus_of_thread(0);
     const int count = cpus_count(&allowed);
@@ -41,10 +40,10 @@ int parallel_run(int count, int threads, parallel_job *job, void *context, struc
     int started = 0;
     /* If a thread cannot be had, the rest do its share. */
     while (started + 1 < threads && started + 1 < count &&
-           pthread_create(&others[started], NULL, work, &team) == 0)
+           pthread_create(&others[started], nullptr, work, &team) == 0)
         started++;
     work(&team);
     while (started > 0)
-        pthread_join(others[--started], NULL);
+        pthread_join(others[--started], nullptr);
     return team.failed ? -1 : 0;
 }

@@ -9,7 +9,7 @@ enum { MAX_THREADS = 1024 };
 typedef int parallel_job(void *context, int index, int thread, struct error *error);
 
 /* One for each CPU that the caller may use. */
-int parallel_usual_threads(void);
+int parallel_usual_threads();
 
 /* Runs jobs 0 to count - 1. After a failure no more are started, and its error is returned. */
 int parallel_run(int count, int threads, parallel_job *job, void *context, struct error *error);

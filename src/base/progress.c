@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const double quiet_s = 2, terminal_period_s = 0.5, least_log_period_s = 10;
+static constexpr double quiet_s = 2;
+static constexpr double terminal_period_s = 0.5;
+static constexpr double least_log_period_s = 10;
 
 void progress_start(struct progress *progress, const char *activity, double total)
 {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdbool.h>
 
 struct progress {
     const char *activity;
@@ -12,10 +11,10 @@ struct progress {
     pthread_mutex_t lock;
 };
 
-/* Work that ends within two seconds shows nothing, nor does any whose activity is NULL. */
+/* Work that ends within two seconds shows nothing, nor does any whose activity is null. */
 void progress_start(struct progress *progress, const char *activity, double total);
 
-/* These two take NULL, and may be called from any thread. Skipped work took no time. */
+/* These two take null, and may be called from any thread. Skipped work took no time. */
 void progress_add(struct progress *progress, double work);
 void progress_skip(struct progress *progress, double work);
 

@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <ini.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,16 +52,15 @@ static char *next_line(char *buffer, int size, void *context)
     struct reading *reading = context;
     struct error fault;
     if (!*reading->lines.rest)
-        return NULL;
+        return nullptr;
     if (typed_next(&reading->lines, &reading->line, &fault) < 0)
         blame_line(reading, reading->lines.count, fault.text);
     snprintf(buffer, size, "%.*s", size / 2, reading->line.text);
     return buffer;
 }
 
-static int take_entry(void *context, const char *section, const char *name, const char *cut_value)
+static int take_entry(void *context, const char *, const char *name, const char *)
 {
-    (void)section, (void)cut_value;
     struct reading *reading = context;
     char *separator = strpbrk(reading->line.text, "=:");
     if (!separator)

@@ -23,13 +23,13 @@ static int parse_choice(const struct setting *setting, const char *text, int *ch
     return -1;
 }
 
-/* Reads a number with its unit, if typed. Returns the text after it, or NULL. */
+/* Reads a number with its unit, if typed. Returns the text after it, or null. */
 static const char *scan_number(const struct setting *setting, const char *text, double *number)
 {
     char *end;
     *number = strtod(text, &end);
     if (end == text || !(*number >= setting->low && *number <= setting->high))
-        return NULL;
+        return nullptr;
     end += strspn(end, " \t");
     if (strncasecmp(end, setting->unit, strlen(setting->unit)) == 0)
         end += strlen(setting->unit);
@@ -51,7 +51,7 @@ static int parse_number(const struct setting *setting, const char *text, double 
 static int parse_numbers(const struct setting *setting, const char *text, struct number_list *field,
                          struct error *error)
 {
-    struct number_list list = {0};
+    struct number_list list = {};
     while (*text) {
         if (list.count == MAX_ALLOWED_CAPS)
             return error_set(error, "has more than %d numbers", MAX_ALLOWED_CAPS);
@@ -100,7 +100,7 @@ const struct setting *setting_find(const char *name)
     for (const struct setting *setting = settings_table; setting->name; setting++)
         if (strcasecmp(without_prefix(name), setting->name) == 0)
             return setting;
-    return NULL;
+    return nullptr;
 }
 
 static int refuse_name(const char *name, struct error *error)
@@ -131,7 +131,7 @@ int settings_set(struct settings *settings, const char *name, const char *value,
 void settings_default(struct settings *settings)
 {
     struct error never;
-    *settings = (struct settings){0};
+    *settings = (struct settings){};
     for (const struct setting *setting = settings_table; setting->name; setting++) {
         if (setting->initial)
             settings_set(settings, setting->name, setting->initial, &never);

@@ -5,10 +5,10 @@
 #define FIELD(member) offsetof(struct settings, member)
 
 static const char *const policies[] = {"off",  "monitor", "fixed", "predict",
-                                       "auto", "collect", NULL};
-static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", NULL};
-static const char *const rollouts[] = {"off", "monitor", "cap", NULL};
-static const char *const consents[] = {"no", "yes", NULL};
+                                       "auto", "collect", nullptr};
+static const char *const counter_sources[] = {"auto", "likwid", "perf_event", "none", nullptr};
+static const char *const rollouts[] = {"off", "monitor", "cap", nullptr};
+static const char *const consents[] = {"no", "yes", nullptr};
 
 const struct setting settings_table[] = {
     {"POLICY", SETTING_CHOICE, FIELD(policy), "auto", .choices = policies,
@@ -67,7 +67,7 @@ const struct setting settings_table[] = {
      .meaning = "how long a job may stand still before its caps are put back"},
     {"DRAIN", SETTING_CHOICE, FIELD(site.drain), "no", .choices = consents,
      .meaning = "whether Slurm drains a node on which a cap cannot be put back"},
-    {0},
+    {},
 };
 
 bool setting_is_site_only(const struct setting *setting)

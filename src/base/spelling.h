@@ -1,7 +1,5 @@
 /* Tells a slip of the fingers from a different word. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Whether at most two changed, added or dropped letters turn `typed` into `word`, case aside. */
 bool spelling_is_close(const char *typed, const char *word);

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 /* No signal tells of the end of a group's member whose parent is still there. */
-static const double glance_s = 0.02;
+static constexpr double glance_s = 0.02;
 
-static _Noreturn void become(const struct subprocess_plan *plan, int output)
+[[noreturn]] static void become(const struct subprocess_plan *plan, int output)
 {
     if (plan->scope == SUBPROCESS_GROUP)
         setpgid(0, 0);
@@ -73,7 +73,7 @@ bool subprocess_has_ended(struct subprocess *process)
 {
     /* Before the look at the child, so that an end just after that still wakes a waiter. */
     const struct interrupts interrupts = interrupts_noted();
-    siginfo_t end = {0};
+    siginfo_t end = {};
     if (process->scope == SUBPROCESS_GROUP) {
         while (waitid(P_ALL, 0, &end, WEXITED | WNOHANG) == 0 && end.si_pid)
             note_end(process, &end);
@@ -126,7 +126,7 @@ static void kill_session(pid_t leader)
     glob_t processes;
     file_list("/proc", "[0-9]*", &processes);
     for (size_t i = 0; i < processes.gl_pathc; i++) {
-        const pid_t process = (pid_t)strtol(basename(processes.gl_pathv[i]), NULL, 10);
+        const pid_t process = (pid_t)strtol(basename(processes.gl_pathv[i]), nullptr, 10);
         if (getsid(process) == leader)
             kill(process, SIGKILL);
     }
@@ -148,7 +148,7 @@ void subprocess_end(struct subprocess *process, double grace_s)
     kill(process->pid, SIGKILL);
     if (process->scope == SUBPROCESS_SESSION)
         kill_session(process->pid);
-    siginfo_t end = {0};
+    siginfo_t end = {};
     waitid(P_PID, process->pid, &end, WEXITED);
     note_end(process, &end);
 }

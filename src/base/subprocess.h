@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* Where the command lives, and so what subprocess_end reaches. */
@@ -19,7 +18,7 @@ enum subprocess_scope {
 struct subprocess_plan {
     char *const *words;
     enum subprocess_scope scope;
-    const char *log; /* a file to which stdout and stderr are added; NULL for ours */
+    const char *log; /* a file to which stdout and stderr are added; null for ours */
     /* Runs in the child, just before the command. If it fails, the child says why and gives 127. */
     int (*prepare)(const void *context, struct error *error);
     const void *context;

@@ -6,9 +6,8 @@
 
 enum { STACK_SIZE = 2 * 1024 * 1024 };
 
-static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *total)
+static int add_thread_locals(struct dl_phdr_info *object, [[maybe_unused]] size_t size, void *total)
 {
-    (void)size;
     for (int i = 0; i < object->dlpi_phnum; i++)
         if (object->dlpi_phdr[i].p_type == PT_TLS)
             *(size_t *)total += object->dlpi_phdr[i].p_memsz + object->dlpi_phdr[i].p_align;
@@ -16,7 +15,7 @@ static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *tot
 }
 
 /* glibc takes thread-local variables out of the stack, and threadprivate arrays can fill it. */
-static size_t stack_size(void)
+static size_t stack_size()
 {
     /* Counted once: a child that is forked during the walk finds the loader's lock held. */
     static size_t thread_locals;
@@ -34,7 +33,7 @@ int thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const int failure = pthread_create(thread, &attributes, work, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     pthread_attr_destroy(&attributes);
     errno = failure;
     return failure ? -1 : 0;

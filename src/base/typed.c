@@ -14,7 +14,7 @@ char *typed_trim(char *text)
 
 char *typed_unquote(char *text)
 {
-    char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+    char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : nullptr;
     if (!closing || closing[1])
         return text;
     *closing = '\0';
@@ -24,7 +24,7 @@ char *typed_unquote(char *text)
 static void cut_comment(char *line)
 {
     for (char *at = line; *at; at++) {
-        char *closing = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : NULL;
+        char *closing = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : nullptr;
         if (closing) {
             at = closing;
         } else if (strchr("#;", *at) && (at == line || isblank(at[-1]))) {

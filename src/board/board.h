@@ -18,7 +18,7 @@ enum call_class { CALL_BLOCKS, CALL_POLLS, CALL_POSTS, CALL_CLASS_COUNT };
 enum { SEAT_SLOTS = 255, CACHE_LINE = 64 };
 
 struct slot {
-    _Alignas(CACHE_LINE) _Atomic uint64_t calls[CALL_CLASS_COUNT];
+    alignas(CACHE_LINE) _Atomic uint64_t calls[CALL_CLASS_COUNT];
     _Atomic uint64_t marks;
     _Atomic uint64_t stopwatch;                  /* ticks inside MPI; see stopwatch_read */
     _Atomic int32_t countdown[CALL_CLASS_COUNT]; /* calls until one is timed */
@@ -50,11 +50,11 @@ struct board {
     uint64_t sealed_at; /* in ticks */
     /* Apart from the seats, since every rank reads them all and would else map every seat. */
     struct member members[MAX_NODE_RANKS];
-    _Alignas(4096) struct seat seats[MAX_NODE_RANKS];
+    alignas(4096) struct seat seats[MAX_NODE_RANKS];
 };
 
 /* The cheapest steady clock, at a few ticks a nanosecond. Only ratios of ticks are ever used. */
-static inline uint64_t ticks_now(void)
+static inline uint64_t ticks_now()
 {
 #ifdef __x86_64__
     return __builtin_ia32_rdtsc();

@@ -85,7 +85,7 @@ int check_in_enter(struct check_in *check_in, const char *job, struct error *err
 {
     struct utsname system;
     uname(&system);
-    *check_in = (struct check_in){0};
+    *check_in = (struct check_in){};
     if (job)
         check_in->path = path_format(BOARD_DIRECTORY "/" BOARD_PREFIX "%u-%s-%s", geteuid(),
                                      system.nodename, job);
@@ -94,7 +94,7 @@ int check_in_enter(struct check_in *check_in, const char *job, struct error *err
         return error_errno(error, "cannot share memory in " BOARD_DIRECTORY);
 
     struct board *board =
-        mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, check_in->file, 0);
+        mmap(nullptr, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, check_in->file, 0);
     if (board == MAP_FAILED || take_seat(check_in, board) < 0) {
         error_errno(error, "cannot share memory in " BOARD_DIRECTORY);
         if (is_deserted(check_in->file))
@@ -135,7 +135,7 @@ static bool are_one_world(const struct board *board)
 }
 
 /* 0 without /proc. */
-static uint64_t own_pid_namespace(void)
+static uint64_t own_pid_namespace()
 {
     struct stat status;
     return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
@@ -157,7 +157,7 @@ static void pronounce(struct board *board, enum verdict verdict)
 {
     uint32_t undecided = UNDECIDED;
     if (atomic_compare_exchange_strong(&board->verdict, &undecided, verdict))
-        syscall(SYS_futex, &board->verdict, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
+        syscall(SYS_futex, &board->verdict, FUTEX_WAKE, INT32_MAX, nullptr, nullptr, 0);
 }
 
 static enum verdict await_verdict(struct board *board)
@@ -167,7 +167,7 @@ static enum verdict await_verdict(struct board *board)
     deadline.tv_sec += ARRIVAL_PATIENCE_S;
     while (board->verdict == UNDECIDED) {
         long woken = syscall(SYS_futex, &board->verdict, FUTEX_WAIT_BITSET, UNDECIDED, &deadline,
-                             NULL, FUTEX_BITSET_MATCH_ANY);
+                             nullptr, FUTEX_BITSET_MATCH_ANY);
         if (woken < 0 && errno != EINTR)
             pronounce(board, APART);
     }
@@ -199,10 +199,10 @@ void check_in_leave(struct check_in *check_in)
 {
     munmap(check_in->board, sizeof *check_in->board);
     close(check_in->file);
-    check_in->board = NULL;
+    check_in->board = nullptr;
 }
 
-void check_in_sweep(void)
+void check_in_sweep()
 {
     glob_t boards;
     file_list(BOARD_DIRECTORY, path_format(BOARD_PREFIX "%u-*", geteuid()).text, &boards);

@@ -8,10 +8,8 @@
 #include "base/file.h"
 #include "board/board.h"
 
-#include <stdbool.h>
-
 struct check_in {
-    struct board *board; /* NULL unless checked in */
+    struct board *board; /* null unless checked in */
     int seat;
     int file;
     struct path path;
@@ -33,4 +31,4 @@ const char *check_in_obstacle(const struct check_in *check_in);
 void check_in_leave(struct check_in *check_in);
 
 /* Removes this user's boards that jobs left when they were killed while MPI was starting. */
-void check_in_sweep(void);
+void check_in_sweep();

@@ -21,7 +21,7 @@ struct board_reader *board_reader_create(const struct board *board)
 {
     struct board_reader *reader = malloc(sizeof *reader);
     if (!reader)
-        return NULL;
+        return nullptr;
     *reader = (struct board_reader){
         .board = board,
         .looked_at = board->sealed_at,
@@ -31,7 +31,7 @@ struct board_reader *board_reader_create(const struct board *board)
     if (reader->activities && reader->glimpses)
         return reader;
     board_reader_destroy(reader);
-    return NULL;
+    return nullptr;
 }
 
 void board_reader_destroy(struct board_reader *reader)

@@ -3,8 +3,6 @@
 
 #include "board/board.h"
 
-#include <stdbool.h>
-
 struct activity {
     double mpi_share; /* of the time; the mean of those threads that used MPI */
     uint64_t calls[CALL_CLASS_COUNT];

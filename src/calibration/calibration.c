@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 enum { MAX_READINGS = 500, TIMED_READS = 20, RUNGS = 10 };
-static const double shortest_reading_s = 0.005;
+static constexpr double shortest_reading_s = 0.005;
 
 /* Differences of power below this share of the found cap are noise. */
-static const double noise_share = 0.03;
+static constexpr double noise_share = 0.03;
 
 struct calibration {
     const struct topology *topology;
@@ -66,14 +66,14 @@ struct calibration *calibration_create(const char *sysroot, const struct topolog
     struct calibration *calibration = calloc(1, sizeof *calibration);
     if (!calibration) {
         error_errno(error, "cannot calibrate");
-        return NULL;
+        return nullptr;
     }
     calibration->topology = topology;
     calibration->step_s = step_s;
     if (check_idle(topology, error) == 0 && lease_all(calibration, sysroot, error) == 0)
         return calibration;
     calibration_finish(calibration, &(struct error){""});
-    return NULL;
+    return nullptr;
 }
 
 int calibration_finish(struct calibration *calibration, struct error *error)
@@ -188,7 +188,7 @@ int calibration_measure(struct calibration *calibration, int socket, struct resp
     calibration->changing_s = calibration->change_count = 0;
     if (time_reads(&calibration->caps[socket], &response->read_s, error) < 0)
         return -1;
-    double idle_w[MAX_SOCKETS] = {0};
+    double idle_w[MAX_SOCKETS] = {};
     watch_step(calibration);
     for (int s = 0; s < calibration->topology->socket_count; s++)
         idle_w[s] = settled_power(calibration, s);

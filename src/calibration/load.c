@@ -19,18 +19,18 @@ static void *churn(void *argument)
     for (int i = 0; i < COUNT_OF(values); i++)
         values[i] = 1.0 / (i + 1);
     /* Whoever reads the meter must not wait behind us. */
-    pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
+    pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){});
     while (!load->over) {
         for (int i = 0; i < COUNT_OF(values); i++)
             values[i] = 3.9 * values[i] * (1 - values[i]) + 1e-9; /* chaotic, so the bits flip */
         __asm__ volatile("" : : "r"(values) : "memory");
     }
-    return NULL;
+    return nullptr;
 }
 
 static int start_thread(struct load *load, int cpu)
 {
-    struct cpus only = {0};
+    struct cpus only = {};
     pthread_attr_t attributes;
     cpus_add(&only, cpu);
     pthread_attr_init(&attributes);
@@ -52,7 +52,7 @@ struct load *load_create(const struct cpus *cpus, struct error *error)
         if (cpus_has(cpus, cpu) && start_thread(load, cpu) < 0) {
             error_errno(error, "cannot run on CPU %d", cpu);
             load_destroy(load);
-            return NULL;
+            return nullptr;
         }
     }
     return load;
@@ -62,6 +62,6 @@ void load_destroy(struct load *load)
 {
     load->over = true;
     for (int i = 0; i < load->thread_count; i++)
-        pthread_join(load->threads[i], NULL);
+        pthread_join(load->threads[i], nullptr);
     free(load);
 }

@@ -10,11 +10,13 @@
 #include <stdlib.h>
 
 /* A parallel file system should not be asked too often, nor a finished job left to run on. */
-static const double looks_a_run = 200, shortest_wait_s = 0.02;
+static constexpr double looks_a_run = 200;
+static constexpr double shortest_wait_s = 0.02;
 
-static const double suspicious_silence_s = 120, grace_s = 30;
+static constexpr double suspicious_silence_s = 120;
+static constexpr double grace_s = 30;
 
-/* Whether a node has left such a file; its text goes to `note`, if that is not NULL. */
+/* Whether a node has left such a file; its text goes to `note`, if that is not null. */
 static bool has_file(const char *directory, const char *ending, struct error *note)
 {
     glob_t files;
@@ -29,8 +31,9 @@ static bool has_file(const char *directory, const char *ending, struct error *no
 /* A node saves its trials, or its failure, before it takes its mark away; so look in this order. */
 bool attempt_is_finished(const char *directory)
 {
-    return has_file(directory, ROWS_TRIALS, NULL) && !has_file(directory, ROWS_RUNNING, NULL) &&
-           !has_file(directory, ROWS_FAILED, NULL);
+    return has_file(directory, ROWS_TRIALS, nullptr) &&
+           !has_file(directory, ROWS_RUNNING, nullptr) &&
+           !has_file(directory, ROWS_FAILED, nullptr);
 }
 
 static int interrupted(struct error *error)
@@ -43,7 +46,7 @@ static int explain(const struct attempt *attempt, const struct subprocess *launc
 {
     if (has_file(attempt->directory, ROWS_FAILED, error))
         error_set(error, "%s (a run needs about %.0f s)", error->text, ceil(attempt->expected_s));
-    else if (launcher->status || has_file(attempt->directory, ROWS_RUNNING, NULL))
+    else if (launcher->status || has_file(attempt->directory, ROWS_RUNNING, nullptr))
         error_set(error, "%s ended with status %d before it was measured", attempt->command[0],
                   launcher->status);
     else
@@ -60,9 +63,9 @@ static int follow(const struct attempt *attempt, struct subprocess *launcher, st
         const bool ended = subprocess_has_ended(launcher);
         if (attempt_is_finished(attempt->directory))
             break;
-        if (ended || has_file(attempt->directory, ROWS_FAILED, NULL))
+        if (ended || has_file(attempt->directory, ROWS_FAILED, nullptr))
             return explain(attempt, launcher, error);
-        if (isnan(began) && has_file(attempt->directory, ROWS_RUNNING, NULL))
+        if (isnan(began) && has_file(attempt->directory, ROWS_RUNNING, nullptr))
             began = clock_now();
         if (isnan(began) && clock_now() > suspect_at) {
             say("no rank has reported in %s yet; still waiting", attempt->directory);

@@ -84,7 +84,7 @@ static int relabel(const struct trial_campaign *campaign, const struct run *run,
     for (int i = 0; i < trials->count; i++) {
         struct trial *row = &trials->rows[i];
         if (asprintf(&case_names[i], "%s-%s", run->series.text, row->case_name) < 0) {
-            case_names[i] = NULL;
+            case_names[i] = nullptr;
             return error_set(error, "out of memory");
         }
         row->case_name = case_names[i];
@@ -104,8 +104,8 @@ static int harvest(const struct trial_campaign *campaign, const struct run *run,
 {
     if (access(directory, F_OK) < 0)
         return 0;
-    struct trials trials = {0};
-    char **case_names = NULL;
+    struct trials trials = {};
+    char **case_names = nullptr;
     int result = store_gather(&trials, directory, error);
     if (result == 0 && !(case_names = calloc(trials.count + 1, sizeof *case_names)))
         result = error_set(error, "out of memory");
@@ -185,7 +185,7 @@ static int make_runs(const struct trial_campaign *campaign, const struct trials 
 
 int trial_campaign_run(const struct trial_campaign *campaign, struct error *error)
 {
-    struct trials earlier = {0};
+    struct trials earlier = {};
     int result = store_read(&earlier, campaign->table, error);
     if (result == 0)
         result = make_runs(campaign, &earlier, error);

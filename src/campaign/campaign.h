@@ -3,12 +3,10 @@
 
 #include "base/settings.h"
 
-#include <stdbool.h>
-
 struct trial_campaign {
     char **command;
     const char *table;       /* to add the trials to */
-    const char *application; /* NULL for the program's own name */
+    const char *application; /* null for the program's own name */
     bool quick;
     int repeats;
     struct settings settings; /* what the jobs will find in this process's environment */

@@ -55,7 +55,7 @@ void cases_sort(struct trials *trials)
 /* Paces compare only within a kind. The one that most trials have; of equals, the most trusted. */
 static enum progress_kind common_progress(const struct trial *first, const struct trial *end)
 {
-    int counts[PROGRESS_KINDS] = {0};
+    int counts[PROGRESS_KINDS] = {};
     enum progress_kind best = PROGRESS_MARKS;
     for (int kind = 0; kind < PROGRESS_KINDS; kind++) {
         for (const struct trial *trial = first; trial < end; trial++)
@@ -91,8 +91,8 @@ bool cases_next(const struct trials *trials, int *next, double most_drift, struc
 
     *out = (struct trial_case){first->from, .found_cap_w = first->found_cap_w};
     const enum progress_kind kind = common_progress(first, end);
-    struct mean features[FEATURE_COUNT] = {0};
-    struct cap_means means[101] = {0};
+    struct mean features[FEATURE_COUNT] = {};
+    struct cap_means means[101] = {};
     for (const struct trial *trial = first; trial < end; trial++) {
         const struct performance *did = &trial->performance;
         if (did->drift > most_drift) {

@@ -47,7 +47,7 @@ static int read_performance(const struct likwid_trial *given, const struct perfc
 int import_likwid(const char *table, const char *application, const struct likwid_trial *given,
                   struct error *error)
 {
-    struct perfctr_reading character = {0}, measured = {0};
+    struct perfctr_reading character = {}, measured = {};
     if (read_file(given->character_file, given, &character, error) < 0 ||
         read_file(given->trial_file, given, &measured, error) < 0)
         return -1;
@@ -57,7 +57,7 @@ int import_likwid(const char *table, const char *application, const struct likwi
     const struct path run = path_format("likwid-%08x%08x", bytes_crc(0, character.sockets, size),
                                         bytes_crc(0, measured.sockets, size));
     char names[MAX_SOCKETS][64];
-    struct trials trials = {0};
+    struct trials trials = {};
     int result = 0;
     for (int s = 0; s < given->socket_count && result == 0; s++) {
         snprintf(names[s], sizeof names[s], "likwid-%gW-socket%d", given->character_cap_w, s);
@@ -77,7 +77,7 @@ int import_likwid(const char *table, const char *application, const struct likwi
 int import_rows(const char *table, const char *application, char *const paths[],
                 struct error *error)
 {
-    struct trials trials = {0};
+    struct trials trials = {};
     int result = 0;
     for (; *paths && result == 0; paths++) {
         const int before = trials.count;

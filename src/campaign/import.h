@@ -17,7 +17,7 @@ struct likwid_trial {
 int import_likwid(const char *table, const char *application, const struct likwid_trial *given,
                   struct error *error);
 
-/* `paths` are tables of trials, or directories that were PCAP_MPI_ROWS. `application` may be NULL.
+/* `paths` are tables of trials, or directories that were PCAP_MPI_ROWS. `application` may be null.
  */
 int import_rows(const char *table, const char *application, char *const paths[],
                 struct error *error);

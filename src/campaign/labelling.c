@@ -41,7 +41,7 @@ static void thin_out(bool columns[101])
 
 static struct survey take_survey(const struct labelling *labelling, const struct trials *trials)
 {
-    struct survey survey = {0};
+    struct survey survey = {};
     struct trial_case one;
     for (int next = 0; cases_next(trials, &next, labelling->most_drift, &one); survey.cases++) {
         survey.drifting += one.drifting;

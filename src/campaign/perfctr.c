@@ -70,12 +70,12 @@ static int read_runtime(struct parser *parser, struct error *error)
 
 static int read_columns(struct parser *parser, struct error *error)
 {
-    bool seen[MAX_SOCKETS] = {0};
+    bool seen[MAX_SOCKETS] = {};
     next_cell(parser);
     parser->column_count = 0;
     for (const char *cell; *(cell = next_cell(parser));) {
         const char *space = strchr(cell, ' ');
-        char *end = NULL;
+        char *end = nullptr;
         const long cpu = space ? strtol(space, &end, 10) : -1;
         if (cpu < 0 || cpu >= MAX_CPUS || end == space || *end || parser->column_count == MAX_CPUS)
             return error_set(error, "'%.40s' is not one of at most %d CPUs", cell, MAX_CPUS);
@@ -99,7 +99,7 @@ static int read_event(struct parser *parser, struct error *error)
     if (starts_with(name, "Runtime (RDTSC)"))
         return read_runtime(parser, error);
     struct perfctr_event *event = &parser->group.events[parser->group.count++];
-    *event = (struct perfctr_event){0};
+    *event = (struct perfctr_event){};
     snprintf(event->name, sizeof event->name, "%s", name);
     for (int column = 0; column < parser->column_count; column++) {
         double count;
@@ -139,7 +139,7 @@ static int table_line(struct parser *parser, struct error *error)
 static int read_raw_table(struct parser *parser, const char *title, struct error *error)
 {
     const char *count = strchr(title + strlen(" Raw,"), ',');
-    const long rows = count ? strtol(count + 1, NULL, 10) : 0;
+    const long rows = count ? strtol(count + 1, nullptr, 10) : 0;
     if (rows < 1 || rows > MAX_PERFCTR_EVENTS)
         return error_set(error, "a table needs from 1 to %d rows", MAX_PERFCTR_EVENTS);
     if (parser->events.set_count == 0)
@@ -217,7 +217,7 @@ int perfctr_read(FILE *file, const char *name, const struct cpus *sockets, int s
     struct parser *parser = calloc(1, sizeof *parser);
     if (!parser)
         return error_errno(error, "cannot read %s", name);
-    *reading = (struct perfctr_reading){0};
+    *reading = (struct perfctr_reading){};
     parser->file = file;
     parser->sockets = sockets;
     parser->socket_count = socket_count;

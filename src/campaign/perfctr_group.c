@@ -3,14 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#define AMD(family, model)                                                                         \
-    {                                                                                              \
-        "", "AuthenticAMD", family, model                                                          \
-    }
-#define INTEL(model)                                                                               \
-    {                                                                                              \
-        "", "GenuineIntel", 6, model                                                               \
-    }
+#define AMD(family, model) {"", "AuthenticAMD", family, model}
+#define INTEL(model) {"", "GenuineIntel", 6, model}
 
 /* LIKWID names the generation, and event files go by CPUID. Any model of it will do. */
 static const struct {
@@ -74,7 +68,7 @@ static double term_count(const struct perfctr_group *group, const struct event_s
 struct sample perfctr_group_sample(const struct perfctr_group *group, const struct events *events,
                                    int socket)
 {
-    struct sample_mean mean = {0};
+    struct sample_mean mean = {};
     for (const struct event_set *set = events->sets; set < events->sets + events->set_count;
          set++) {
         double rates[MAX_SET_TERMS];

@@ -79,7 +79,7 @@ int store_add(const char *path, const struct trials *added, struct error *error)
     const int held = lock(path, error);
     if (held < 0)
         return -1;
-    struct trials old = {0};
+    struct trials old = {};
     const int result =
         store_read(&old, path, error) < 0 ? -1 : write_both(path, &old, added, error);
     trials_free(&old);

@@ -162,7 +162,7 @@ static int run(int argc, char **argv)
          .doc = "Stop before a round of runs that would end later"},
         {"retry", OPTION_RETRY, .doc = "Repeat the runs that did not pass"},
         {"dry-run", OPTION_DRY_RUN, .doc = "Print the commands in order, and run none"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "SUITE.ini\nNAME",
@@ -173,7 +173,7 @@ static int run(int argc, char **argv)
     struct request request = {.campaign.time_limit_s = INFINITY};
     request.plan = (struct plan_request){request.suite.text, request.directory.text, false,
                                          json_array(),       json_array(),           json_array()};
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
 
     struct error error;
     json_t *plan = plan_create(&request.plan, &error);

@@ -14,7 +14,7 @@ struct request {
     bool by_row;
 };
 
-static const struct argp_child children[] = {{.argp = &data_parser}, {.argp = &group_parser}, {0}};
+static const struct argp_child children[] = {{.argp = &data_parser}, {.argp = &group_parser}, {}};
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
@@ -108,7 +108,7 @@ static int run(int argc, char **argv)
         {"min-points", OPTION_MIN_POINTS, "N",
          .doc = "Rows within it that make a row a core, itself included (default: 5)"},
         {"rows", OPTION_ROWS, .doc = "Print each row's cluster, and its line in the table"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "DATA.csv",
@@ -117,7 +117,7 @@ static int run(int argc, char **argv)
         .children = children};
     struct request request = {.learning = learning_defaults(), .radius = 1.5, .least_points = 5};
     struct error error;
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
     return learning_finish(&request.learning, cluster(&request, &error), &error);
 }
 

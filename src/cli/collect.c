@@ -57,7 +57,7 @@ static const struct argp_option options[] = {
     {"power", OPTION_POWER, "W",
      .doc = "A socket's power during t2, once for each (default: from the package's energy)"},
     {"host", OPTION_HOST, "NAME", .doc = "The node"},
-    {0},
+    {},
 };
 
 struct request {
@@ -232,7 +232,7 @@ static int run(int argc, char **argv)
     struct request request = {.campaign.repeats = 1, .likwid.host = ""};
     struct trial_campaign *campaign = &request.campaign;
     struct error error;
-    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &request);
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, nullptr, &request);
     campaign->quick = request.given[OPTION_QUICK];
     int result;
     if (request.given[OPTION_LIKWID])

@@ -11,20 +11,20 @@
 static struct settings settings;
 static struct topology topology;
 
-static void check_installation(void)
+static void check_installation()
 {
     struct path library = installation_path("lib/libpcap_mpi.so");
     struct path runtime = installation_companion("runtime.so");
     const char *missing = access(library.text, R_OK) < 0   ? library.text
                           : access(runtime.text, R_OK) < 0 ? runtime.text
-                                                           : NULL;
+                                                           : nullptr;
     if (missing)
         finding(FAULT, "library", "run 'make install' again", "%s is missing", missing);
     else
-        finding(FINE, "library", NULL, "%s", library.text);
+        finding(FINE, "library", nullptr, "%s", library.text);
 }
 
-static void check_settings(void)
+static void check_settings()
 {
     const struct site *site = &settings.site;
     struct error error;
@@ -35,13 +35,13 @@ static void check_settings(void)
                 "the site lets jobs %s",
                 site->rollout == ROLLOUT_OFF ? "do nothing" : "only watch");
     else
-        finding(FINE, "settings", NULL, "policy %s", settings_policy_name(settings.policy));
+        finding(FINE, "settings", nullptr, "policy %s", settings_policy_name(settings.policy));
     if (site->report_directory.text[0] && access(site->report_directory.text, W_OK | X_OK) < 0)
         finding(LIMIT, "reports", "as root: install -d -m 1777 DIRECTORY", "cannot write %s: %m",
                 site->report_directory.text);
 }
 
-static void check_counters(void)
+static void check_counters()
 {
     static struct sampler_start start = {.protocol = SAMPLER_PROTOCOL, .rank_count = 1};
     start.source = settings.counters;
@@ -52,20 +52,20 @@ static void check_counters(void)
     if (!sampler)
         return;
     if (sampler_await(sampler, clock_now() + 30) == SAMPLER_READY)
-        finding(FINE, "counters", NULL, "%s", sampler_source(sampler));
+        finding(FINE, "counters", nullptr, "%s", sampler_source(sampler));
     else
         finding(LIMIT, "counters", "only policy predict needs them: see docs/counters.md", "%s",
                 sampler_failure(sampler) ? sampler_failure(sampler) : "none");
     sampler_destroy(sampler);
 }
 
-static void check_model(void)
+static void check_model()
 {
     struct error error;
     struct cap_model *model =
         cap_model_open(settings.model.text, &topology, MODEL_MUST_FIT, &error);
     if (model)
-        finding(FINE, "model", NULL, "%s", cap_model_path(model));
+        finding(FINE, "model", nullptr, "%s", cap_model_path(model));
     else
         finding(LIMIT, "model", "only policy predict needs one: train it with 'pcap-mpi train'",
                 "%s", error.text);
@@ -88,14 +88,14 @@ static int run(int argc, char **argv)
         {"calibrate", OPTION_CALIBRATE, "SECONDS", OPTION_ARG_OPTIONAL,
          .doc = "Load and cap each socket in turn, for SECONDS (5) a step, and print the settings "
                 "that suit the node. It needs an idle node, and a user who may write the device"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option,
         .doc = "Tell what works on this node for this user, and the fix for what doesn't. It sets "
                "no cap, unless it calibrates. The exit status is 0 if jobs can be capped."};
     double step_s = 0;
-    argp_parse(&parser, argc, argv, 0, NULL, &step_s);
+    argp_parse(&parser, argc, argv, 0, nullptr, &step_s);
 
     struct error error;
     check_installation();
@@ -104,7 +104,7 @@ static int run(int argc, char **argv)
         finding(FAULT, "topology", "check that lstopo works", "%s", error.text);
         return STATUS_FAILED;
     }
-    finding(FINE, "topology", NULL, "%d x %s%s", topology.socket_count,
+    finding(FINE, "topology", nullptr, "%d x %s%s", topology.socket_count,
             topology.processor.name[0] ? topology.processor.name : "unknown processor",
             topology.simulated ? " (simulated)" : "");
     if (step_s > 0) {

@@ -7,7 +7,8 @@
 #include <math.h>
 
 /* An interval should see mostly its own cap, and the firmware's mailbox has other users. */
-static const double settlings_an_interval = 5, mailbox_share = 0.1;
+static constexpr double settlings_an_interval = 5;
+static constexpr double mailbox_share = 0.1;
 
 static bool check_numbering(const struct topology *topology, int s, const struct response *response)
 {
@@ -24,7 +25,7 @@ static bool check_numbering(const struct topology *topology, int s, const struct
                 "socket %d: its cap does not lower its power, so it is ignored or another's",
                 package);
     else
-        finding(FINE, "numbering", NULL,
+        finding(FINE, "numbering", nullptr,
                 "socket %d: its CPUs, meter and cap agree (%.0f W idle, %.0f W loaded)", package,
                 response->idle_w, response->loaded_w);
     return response->metered_on == s && response->obeys;
@@ -32,11 +33,11 @@ static bool check_numbering(const struct topology *topology, int s, const struct
 
 static void print_response(int package, const struct response *response)
 {
-    finding(FINE, "latency", NULL, "socket %d: %.2f ms to read a cap, %.2f ms to change one",
+    finding(FINE, "latency", nullptr, "socket %d: %.2f ms to read a cap, %.2f ms to change one",
             package, 1e3 * response->read_s, 1e3 * response->change_s);
-    finding(FINE, "settling", NULL, "socket %d: the meter follows a new cap in %.0f ms", package,
+    finding(FINE, "settling", nullptr, "socket %d: the meter follows a new cap in %.0f ms", package,
             1e3 * response->settling_s);
-    finding(FINE, "floor", NULL, "socket %d: %.0f W of %g W; a cap of %g W reads back as %g W",
+    finding(FINE, "floor", nullptr, "socket %d: %.0f W of %g W; a cap of %g W reads back as %g W",
             package, response->floor_w, response->found_w, response->lowest_asked_w,
             response->lowest_held_w);
 }
@@ -66,7 +67,7 @@ void doctor_calibrate(const char *sysroot, const struct topology *topology, doub
     for (int s = 0; s < topology->socket_count; s++) {
         struct response response;
         if (calibration_measure(calibration, s, &response, &error) < 0) {
-            finding(FAULT, "calibrate", NULL, "%s", error.text);
+            finding(FAULT, "calibrate", nullptr, "%s", error.text);
             break;
         }
         if (check_numbering(topology, s, &response)) {

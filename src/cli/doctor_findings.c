@@ -21,7 +21,7 @@ void finding(enum verdict verdict, const char *subject, const char *fix, const c
     faulty |= verdict == FAULT;
 }
 
-bool findings_have_fault(void)
+bool findings_have_fault()
 {
     return faulty;
 }

@@ -47,7 +47,7 @@ static void check_lease(const char *sysroot, const struct cap *cap)
     struct keeper *keeper = keeper_create(sysroot, environ, &error);
     if (keeper && keeper_acquire(keeper, cap, 1, &cap_w, &error) == 0) {
         keeper_release(keeper, package, &error);
-        finding(FINE, "caps", NULL, "socket %d: %g W, through %s%s", package, cap_w,
+        finding(FINE, "caps", nullptr, "socket %d: %g W, through %s%s", package, cap_w,
                 cap->backend->name, keeper_is_offered(sysroot) ? " and the root keeper" : "");
     } else {
         refuse_lease(sysroot, &error);
@@ -103,7 +103,7 @@ static int check_meter(const char *sysroot, int package)
         finding(LIMIT, "meter", "check the driver", "socket %d: %s gives no plausible reading",
                 package, meter.backend->name);
     else
-        finding(FINE, "meter", NULL, "socket %d: %.0f W, through %s", package, watts,
+        finding(FINE, "meter", nullptr, "socket %d: %.0f W, through %s", package, watts,
                 meter.backend->name);
     return 0;
 }

@@ -186,7 +186,7 @@ static int run(int argc, char **argv)
         {"html", OPTION_HTML, "FILE", .doc = "Also write them as a page"},
         {"output", 'o', "MODEL", .doc = "Save a model, for PCAP_MPI_POWER_MODEL or predict"},
         {"model", OPTION_MODEL, "mz|gl|lz|lrg", .doc = "The one to save (default: the winner)"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "DATA.csv...",
@@ -194,7 +194,7 @@ static int run(int argc, char **argv)
                "(GL), one for each zone (LZ) and one of all features (LRG). Each file is the "
                "trace of a node."};
     struct request request = {.wishes.seed = 1, .form = FORM_COUNT};
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
 
     struct error error;
     if (protect_inputs(&request, request.output, &error) < 0 ||

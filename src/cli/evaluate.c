@@ -15,7 +15,7 @@ struct request {
 
 static const struct argp_child children[] = {
     {.argp = &target_parser},     {.argp = &data_parser},   {.argp = &group_parser},
-    {.argp = &provenance_parser}, {.argp = &recipe_parser}, {0},
+    {.argp = &provenance_parser}, {.argp = &recipe_parser}, {},
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -110,7 +110,7 @@ static int run(int argc, char **argv)
         {"json", OPTION_JSON, .doc = "Give every figure, as JSON"},
         {"output", 'o', "FILE",
          .doc = "Write to this file; the same command then resumes if interrupted"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "DATA.csv",
@@ -119,8 +119,8 @@ static int run(int argc, char **argv)
         .children = children};
     struct request request = {.learning = learning_defaults(), .folds = 20, .slowdown_percent = 5};
     struct error error;
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
-    struct model *model = request.model ? model_load(request.model, &error) : NULL;
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
+    struct model *model = request.model ? model_load(request.model, &error) : nullptr;
     int result = request.model && !model ? -1 : evaluate(&request, model, &error);
     result = learning_finish(&request.learning, result, &error);
     model_destroy(model);

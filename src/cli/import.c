@@ -14,7 +14,7 @@ struct request {
     bool wants_exporter;
 };
 
-static const struct argp_child children[] = {{.argp = &provenance_parser}, {0}};
+static const struct argp_child children[] = {{.argp = &provenance_parser}, {}};
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
@@ -61,7 +61,7 @@ static int run(int argc, char **argv)
         {"output", 'o', "MODEL", .doc = "The file to write"},
         {"exporter", OPTION_EXPORTER,
          .doc = "Print the directory of pcap_mpi_export.py, for PYTHONPATH"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "EXPORT",
@@ -70,7 +70,7 @@ static int run(int argc, char **argv)
         .children = children};
     struct request request = {.learning = learning_defaults()};
     struct error error;
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
     if (request.wants_exporter)
         return puts(installation_data("exporter").text) < 0;
     return import(&request.learning, request.output, &error) < 0 ? command_fail(&error) : 0;

@@ -56,7 +56,7 @@ static int label(const struct request *request, struct trials *trials, struct er
     if (draft_open(&draft, error) < 0)
         return -1;
     const int result = labelling_write(&request->labelling, trials, draft.out, error);
-    return draft_close(&draft, result < 0 ? NULL : request->output, error) < 0 ? -1 : result;
+    return draft_close(&draft, result < 0 ? nullptr : request->output, error) < 0 ? -1 : result;
 }
 
 static int run(int argc, char **argv)
@@ -72,14 +72,14 @@ static int run(int argc, char **argv)
         {"drift", OPTION_DRIFT, "PERCENT",
          .doc = "Leave out a trial if the uncapped pace around it was further than this from its "
                 "usual value (default: 10)"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "TRIALS.csv...",
         .doc = "Turn the trials of 'pcap-mpi collect' into rows to train on."};
     struct request request = {.labelling = {.budget = NAN, .most_drift = 0.1}};
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
-    struct trials trials = {0};
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
+    struct trials trials = {};
     struct error error;
     const int result = label(&request, &trials, &error);
     trials_free(&trials);

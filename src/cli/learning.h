@@ -20,7 +20,7 @@ struct learning {
     struct crew crew;
 };
 
-struct learning learning_defaults(void);
+struct learning learning_defaults();
 
 /* Children of a command's parser, whose input is a struct learning. */
 extern const struct argp data_parser;       /* DATA.csv, --features, --threads */

@@ -15,7 +15,7 @@ enum {
     OPTION_ORIGIN,
 };
 
-struct learning learning_defaults(void)
+struct learning learning_defaults()
 {
     return (struct learning){
         .recipe = {.seed = 1,
@@ -74,7 +74,7 @@ static const struct argp_option data_options[] = {
     {"features", OPTION_FEATURES, "A,B,...",
      .doc = "The columns to use (default: all columns of numbers but the target and label_*)"},
     {"threads", OPTION_THREADS, "N", .doc = "Never changes the result (default: one a CPU)"},
-    {0},
+    {},
 };
 const struct argp data_parser = {.options = data_options, .parser = parse_data};
 
@@ -93,7 +93,7 @@ static error_t parse_group(int key, char *value, struct argp_state *state)
 static const struct argp_option group_options[] = {
     {"group", OPTION_GROUP, "COLUMN",
      .doc = "The column that names each row's application (default: application)"},
-    {0},
+    {},
 };
 const struct argp group_parser = {.options = group_options, .parser = parse_group};
 
@@ -115,7 +115,7 @@ static const struct argp_option target_options[] = {
     {"target", OPTION_TARGET, "COLUMN", .doc = "The column to predict"},
     {"kind", OPTION_KIND, "forest|mlp", .doc = "A random forest (default) or a neural network"},
     {"seed", OPTION_SEED, "N", .doc = "Decides every random draw (default: 1)"},
-    {0},
+    {},
 };
 const struct argp target_parser = {.options = target_options, .parser = parse_target};
 
@@ -137,7 +137,7 @@ static const struct argp_option provenance_options[] = {
     {"cpu", OPTION_CPU, "NAME", .doc = "The processor behind the data, if that does not say"},
     {"origin", OPTION_ORIGIN, "measured|simulated",
      .doc = "The same for its origin (default: measured)"},
-    {0},
+    {},
 };
 const struct argp provenance_parser = {.options = provenance_options, .parser = parse_provenance};
 

@@ -35,7 +35,7 @@ static const struct argp_option options[] = {
     {"patience", OPTION_PATIENCE, "N",
      .doc = "Stop after so many epochs without improvement on a tenth of the rows, set aside "
             "(default: 20); 0 trains on all rows to the end"},
-    {0},
+    {},
 };
 
 static void parse_forest(int key, char *value, struct argp_state *state,

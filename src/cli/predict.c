@@ -62,18 +62,18 @@ static int run(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"allow-empty", OPTION_ALLOW_EMPTY, .doc = "Print nan for a row that lacks a feature"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "MODEL DATA.csv",
         .doc = "Print the model's prediction for each row. Columns are matched by name."};
-    struct request request = {0};
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    struct request request = {};
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
 
     struct error error;
     struct model *model = model_load(request.model, &error);
-    struct table *table = model ? table_read(request.data, &error) : NULL;
-    struct dataset *dataset = table ? dataset_for_model(table, model, &error) : NULL;
+    struct table *table = model ? table_read(request.data, &error) : nullptr;
+    struct dataset *dataset = table ? dataset_for_model(table, model, &error) : nullptr;
     int result =
         dataset ? print_predictions(model, table, dataset, request.allow_empty, &error) : -1;
     if (result == 0 && model_info(model)->simulated)

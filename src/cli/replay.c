@@ -58,7 +58,7 @@ static const struct argp_option options[] = {
     {"no-rivals", OPTION_NO_RIVALS, .doc = "Run only auto and the oracle"},
     {"trace", OPTION_TRACE, "SEED", .doc = "Print one run of auto as CSV, interval by interval"},
     {"threads", OPTION_THREADS, "N", .doc = "Never changes the result (default: one a CPU)"},
-    {0},
+    {},
 };
 
 static void add_pattern(const struct argp_state *state, struct patterns *patterns, const char *glob)
@@ -178,14 +178,14 @@ static int compare(const struct request *request, const struct workload *workloa
     for (int i = 0; i < count; i++)
         width = fmax(width, strlen(workloads[i].name));
     scoreboard_print_head(stdout, width, &rules);
-    struct score overall = {0};
+    struct score overall = {};
     for (int b = 0; b < request->budget_count; b++) {
         char budget[16];
         rules.budget_percent = request->budgets[b];
         snprintf(budget, sizeof budget, "%g%%", rules.budget_percent);
-        struct score all = {0};
+        struct score all = {};
         for (int i = 0; i < count; i++) {
-            struct score score = {0};
+            struct score score = {};
             if (contest_run(&workloads[i], &rules, request->seeds, request->threads, &score,
                             error) < 0)
                 return -1;
@@ -231,7 +231,7 @@ static int run(int argc, char **argv)
     struct request request = {.seeds = 20,
                               .threads = parallel_usual_threads(),
                               .rules = {NAN, NAN, NAN, NAN, NAN, .rivals = true}};
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
     if (!request.budget_count)
         request.budgets[request.budget_count++] = 5;
     if (!request.wanted.count && !request.curves && !request.list &&

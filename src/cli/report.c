@@ -39,7 +39,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         return 0;
     case OPTION_TABLE:
         request->table = value;
-        /* fall through */
+        [[fallthrough]];
     case OPTION_CSV:
         request->form = AS_CSV;
         return 0;
@@ -72,7 +72,7 @@ static int write_csv(const struct request *request, const json_t *results, struc
         return -1;
     const int status =
         view_write_csv(report_view_of(result), result, request->table, draft.out, error);
-    return draft_close(&draft, status == 0 ? request->output : NULL, error) < 0 ? -1 : status;
+    return draft_close(&draft, status == 0 ? request->output : nullptr, error) < 0 ? -1 : status;
 }
 
 static int show(const struct request *request, json_t *results, struct error *error)
@@ -106,7 +106,7 @@ static int run(int argc, char **argv)
         {"table", OPTION_TABLE, "NAME",
          .doc = "Choose the CSV's table. A job has sockets, reasons, phases, warnings, history and "
                 "ranks; many jobs have applications, slowest and jobs"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "PATH...",
@@ -116,7 +116,7 @@ static int run(int argc, char **argv)
             "reports, the directory of a benchmark, the JSON of evaluate or energy, or the CSV of "
             "tune or cluster."};
     struct request request = {.form = AS_TEXT};
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
 
     struct error error;
     json_t *results = sources_load(request.paths, request.path_count, &error);

@@ -44,16 +44,16 @@ static const struct column applications[] = {
     {.key = "regret_percent"},
     {.key = "overshoot_rows_percent"},
     {.key = "simulated"},
-    {0},
+    {},
 };
 
 static const struct column importance[] = {
-    {.key = "test"}, {.key = "name"}, {.key = "mae_added"}, {.key = "simulated"}, {0}};
+    {.key = "test"}, {.key = "name"}, {.key = "mae_added"}, {.key = "simulated"}, {}};
 
 static const struct view_table evaluation_tables[] = {
-    {"applications", NULL, applications, application_rows},
-    {"importance", NULL, importance, importance_rows},
-    {0},
+    {"applications", nullptr, applications, application_rows},
+    {"importance", nullptr, importance, importance_rows},
+    {},
 };
 
 static json_t *zone_rows(const json_t *result)
@@ -78,10 +78,10 @@ static json_t *zone_rows(const json_t *result)
 static const struct column zones[] = {
     {.key = "trace"},       {.key = "model"},     {.key = "zone"},
     {.key = "points"},      {.key = "mean"},      {.key = "rmse_z"},
-    {.key = "rmse_z_star"}, {.key = "simulated"}, {0},
+    {.key = "rmse_z_star"}, {.key = "simulated"}, {},
 };
 
-static const struct view_table energy_tables[] = {{"zones", NULL, zones, zone_rows}, {0}};
+static const struct view_table energy_tables[] = {{"zones", nullptr, zones, zone_rows}, {}};
 
 static void introduce_energy(const json_t *result, FILE *out)
 {
@@ -95,16 +95,16 @@ static void introduce_file(const json_t *result, FILE *out)
 }
 
 static const struct column trials[] = {
-    {"mae", "MAE", 4}, {"recipe", "recipe", 0}, {.key = "simulated"}, {0}};
-static const struct view_table tuning_tables[] = {{"rows", "Recipes", .columns = trials}, {0}};
+    {"mae", "MAE", 4}, {"recipe", "recipe", 0}, {.key = "simulated"}, {}};
+static const struct view_table tuning_tables[] = {{"rows", "Recipes", .columns = trials}, {}};
 
 static const struct column members[] = {{"application", "application", 0},
                                         {"cluster", "cluster", 0},
                                         {"rows", "rows", 0},
                                         {.key = "simulated"},
-                                        {0}};
+                                        {}};
 static const struct view_table cluster_tables[] = {
-    {"rows", "Clusters; -1 is noise", .columns = members}, {0}};
+    {"rows", "Clusters; -1 is noise", .columns = members}, {}};
 
 const struct view *report_view_of(const json_t *result)
 {
@@ -120,5 +120,5 @@ const struct view *report_view_of(const json_t *result)
     for (int i = 0; i < COUNT_OF(views); i++)
         if (strcmp(views[i]->kind, json_text_at(result, "kind")) == 0)
             return views[i];
-    return NULL;
+    return nullptr;
 }

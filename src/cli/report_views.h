@@ -3,5 +3,5 @@
 
 #include "report/view.h"
 
-/* NULL if the result's kind is not known. */
+/* null if the result's kind is not known. */
 const struct view *report_view_of(const json_t *result);

@@ -48,7 +48,7 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         .doc = "Put back the caps that a dead job left. Those of running jobs stay, so it is safe "
                "at any time."};
-    argp_parse(&parser, argc, argv, 0, NULL, NULL);
+    argp_parse(&parser, argc, argv, 0, nullptr, nullptr);
 
     static struct settings settings;
     struct error ignored; /* A faulty setting must not stand in the way of restoring. */

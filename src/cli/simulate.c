@@ -62,9 +62,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     }
 }
 
-static int preload(const void *command, struct error *error)
+static int preload(const void *command, struct error *)
 {
-    (void)error;
     preload_library(command);
     return 0;
 }
@@ -72,7 +71,7 @@ static int preload(const void *command, struct error *error)
 /* Returns the command's exit status, as a shell would give it. */
 static int host(struct sim_node *node, char **command)
 {
-    const struct subprocess_plan plan = {command, SUBPROCESS_ATTACHED, NULL, preload, command};
+    const struct subprocess_plan plan = {command, SUBPROCESS_ATTACHED, nullptr, preload, command};
     struct subprocess job;
     struct error error;
     setenv("PCAP_MPI_SYSROOT", sim_node_sysroot(node), true);
@@ -111,14 +110,14 @@ static int run(int argc, char **argv)
         {"no-meter", OPTION_NO_METER, .doc = "Leave out the power sensors"},
         {"truth", OPTION_TRUTH, "FILE", .doc = "Write the job's true energy there, as JSON"},
         {"sweep", OPTION_SWEEP, "ROWS", .doc = "Run nothing; print simulated training data"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "-- COMMAND...\n--sweep ROWS",
         .doc = "Run an MPI job under the library, on a simulated two-socket EPYC 7702 whose caps "
                "really slow the ranks. It needs no privileges."};
     struct request request = {.options.seed = 1};
-    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &request);
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, nullptr, &request);
     if (request.command)
         return simulate(&request);
     sweep_write(stdout, request.sweep_rows, request.options.seed);

@@ -10,7 +10,7 @@ static const struct argp_child children[] = {
     {.argp = &data_parser},
     {.argp = &provenance_parser},
     {.argp = &recipe_parser},
-    {0},
+    {},
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -35,7 +35,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static int train(struct learning *learning, const char *output, struct error *error)
 {
-    if (learning_load(learning, error) < 0 || learning_resume(learning, output, NULL, 0, error) < 0)
+    if (learning_load(learning, error) < 0 ||
+        learning_resume(learning, output, nullptr, 0, error) < 0)
         return -1;
     return learning_train(learning, output, error);
 }
@@ -44,7 +45,7 @@ static int run(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"output", 'o', "MODEL", .doc = "The file to write"},
-        {0},
+        {},
     };
     static const struct argp parser = {
         options, parse_option, "DATA.csv",
@@ -52,7 +53,7 @@ static int run(int argc, char **argv)
         .children = children};
     struct request request = {.learning = learning_defaults()};
     struct error error;
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
     int result = train(&request.learning, request.output, &error);
     return learning_finish(&request.learning, result, &error);
 }

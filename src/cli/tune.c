@@ -20,7 +20,7 @@ enum {
     OPTION_BATCH,
 };
 
-static const double assembly_patience_s = 120;
+static constexpr double assembly_patience_s = 120;
 
 /* Tables 5.1 and 6.2 of Schiffmann's thesis. */
 static const struct search_space thesis_space = {
@@ -52,7 +52,7 @@ static const struct argp_option options[] = {
     {"layer-counts", OPTION_LAYER_COUNTS, "N,N,...", .doc = "(default: 2,4,6,8)"},
     {"widths", OPTION_WIDTHS, "N,N,...", .doc = "(default: 32,64,128,256,512)"},
     {"batch", OPTION_BATCH, "N,N,...", .doc = "(default: 2,4,16,64,128)"},
-    {0},
+    {},
 };
 
 struct request {
@@ -66,7 +66,7 @@ static const struct argp_child children[] = {
     {.argp = &data_parser},
     {.argp = &group_parser},
     {.argp = &provenance_parser},
-    {0},
+    {},
 };
 
 /* In rising order, each once. */
@@ -74,7 +74,7 @@ static struct choices read_choices(const struct argp_state *state, const char *o
                                    int high)
 {
     int given[MAX_CHOICES], count = learning_list(state, option, text, high, given, MAX_CHOICES);
-    struct choices choices = {0};
+    struct choices choices = {};
     for (int value = 1; value <= high; value++) {
         int i = 0;
         while (i < count && given[i] != value)
@@ -150,7 +150,7 @@ static int run_search(const struct request *request, const struct crew *crew,
 {
     const struct learning *learning = &request->learning;
     int rows = learning->dataset->rows, count = request->space.folds;
-    struct folds folds = {0};
+    struct folds folds = {};
     struct search search = {&request->space, learning->recipe, learning->dataset,
                             &folds,          &learning->means, crew};
     int result = learning->groups.count > 1 && !request->space.shuffled
@@ -174,7 +174,7 @@ static int tune(struct request *request, struct error *error)
             0 ||
         crew_assemble(&learning->crew, assembly_patience_s, error) < 0)
         return -1;
-    struct search_trials trials = {0};
+    struct search_trials trials = {};
     int result = run_search(request, &learning->crew, &trials, error);
     if (result == 0 && trials.count) {
         print_trials(&trials, learning->dataset->info.simulated);
@@ -196,7 +196,7 @@ static int run(int argc, char **argv)
         .children = children};
     struct request request = {.learning = learning_defaults(), .space = thesis_space};
     struct error error;
-    argp_parse(&parser, argc, argv, 0, NULL, &request);
+    argp_parse(&parser, argc, argv, 0, nullptr, &request);
     return learning_finish(&request.learning, tune(&request, &error), &error);
 }
 

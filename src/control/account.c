@@ -3,21 +3,23 @@
 #include <math.h>
 
 /* The budget should hold as a rule, and all but surely to within half a point. */
-static const double usual_deviations = 0.6, sure_deviations = 2.8, tolerance = 0.005;
+static constexpr double usual_deviations = 0.6;
+static constexpr double sure_deviations = 2.8;
+static constexpr double tolerance = 0.005;
 
 /* Each reference window moves the estimate, and the caps should not jump with it. */
-static const double leeway_deviations = 1;
+static constexpr double leeway_deviations = 1;
 
 /* A surprise and a large error seldom come together. */
-static const double surprise_deviations = 1.2;
+static constexpr double surprise_deviations = 1.2;
 
 /* For about so many intervals the noise itself is in doubt. */
-static const double youth = 15;
+static constexpr double youth = 15;
 
-static const double interval_deviations = 2.2;
+static constexpr double interval_deviations = 2.2;
 
 /* A meter's lag blurs the saving by this share; readings that it would blur more are left out. */
-static const double meter_blur = 0.02;
+static constexpr double meter_blur = 0.02;
 
 void account_add(struct account *sum, const struct account *part)
 {

@@ -8,16 +8,17 @@
 #include <stdlib.h>
 
 /* What the advisor's cap is meant to cost, and how far we take that to be off. */
-static const double advised_fall = 0.05, advice_deviation = 0.03;
+static constexpr double advised_fall = 0.05;
+static constexpr double advice_deviation = 0.03;
 
 /* Progress that varies more than this from span to span cannot show a slowdown. */
-static const double most_noise = 0.3;
+static constexpr double most_noise = 0.3;
 
 static void *create(const struct policy_setup *setup)
 {
     struct controller *controller = calloc(1, sizeof *controller);
     if (!controller)
-        return NULL;
+        return nullptr;
     controller->setup = *setup;
     controller->appointment.window = WINDOW_SURE;
     pace_start(&controller->pace, setup->settings->interval_s);
@@ -79,7 +80,7 @@ static void characterise(struct controller *controller, const struct observation
 static void time_caps(struct controller *controller, const struct span *span)
 {
     const struct phase *phase =
-        controller->phases.detour.strays ? NULL : controller->phases.current;
+        controller->phases.detour.strays ? nullptr : controller->phases.current;
     bool whole = fabs(span->caps.intervals - 1) < 0.3;
     settling_learn(&controller->pace.settling,
                    (struct step){whole ? span->rate : NAN, span->released,
@@ -143,7 +144,7 @@ static void post_lookout(struct controller *controller, const double depths[])
     const struct phases *phases = &controller->phases;
     struct phase *phase = phases->current;
     struct lookout *lookout = &controller->lookout;
-    *lookout = (struct lookout){0};
+    *lookout = (struct lookout){};
     if (!phase || !phase->started || phases->detour.strays > 1)
         return;
     double loss = forecast_loss(phase, depths);
@@ -200,7 +201,7 @@ static int decide(void *state, const struct observation *observation, struct dec
     for (int p = 0; p < controller->phases.count; p++)
         if (controller->phases.known[p] == controller->phases.current)
             decision->phase = p + 1;
-    double depths[MAX_SOCKETS] = {0};
+    double depths[MAX_SOCKETS] = {};
     const char *reason = steer(controller, intervals, depths);
     post_lookout(controller, depths);
     for (int s = 0; s < setup->socket_count; s++) {

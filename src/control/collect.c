@@ -12,7 +12,7 @@ enum { UNCAPPED = -1 };
 /* A single trial's stages. A tour's are numbered by the wall clock, and the odd ones are capped. */
 enum { WAITING, CHARACTERISING, MEASURING, OVER };
 
-static const double patience_s = 30;
+static constexpr double patience_s = 30;
 
 struct subject {
     bool leased;
@@ -61,7 +61,7 @@ static void *create(const struct policy_setup *setup)
     struct collect *collect =
         calloc(1, sizeof *collect + setup->socket_count * sizeof(struct subject));
     if (!collect)
-        return NULL;
+        return nullptr;
     *collect = (struct collect){*setup, .single = settings->trial.count > 0,
                                 .first_lower = MAX_ALLOWED_CAPS, .place = UNCAPPED};
     collect->rounds = collect->single ? 1 : (int)settings->rounds;
@@ -77,7 +77,7 @@ static void *create(const struct policy_setup *setup)
             calloc((size_t)collect->rounds * (collect->grid_size + 1), sizeof *subject->readings);
         if (!subject->readings) {
             destroy(collect);
-            return NULL;
+            return nullptr;
         }
     }
     return collect;
@@ -144,7 +144,7 @@ static void begin_stage(struct collect *collect, long long stage)
     collect->place = place_in(collect, stage);
     collect->stage_began_s = collect->elapsed_s;
     for (int s = 0; s < collect->setup.socket_count; s++)
-        collect->subjects[s].stint = (struct stint){0};
+        collect->subjects[s].stint = (struct stint){};
 }
 
 /* A stage that is disturbed goes on for longer, up to a point. */

@@ -1,43 +1,48 @@
 #include "control/convoy.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 /* A figure that starts high, and covers half the way to its last value in `halving` intervals. */
 struct fading {
     double first, last;
 };
-static const double halving = 15;
+static constexpr double halving = 15;
 
 /* The shares of the intervals that go to each errand, and how much of a surprise is believed. */
 static const struct fading probe_share = {0.42, 0.1}, vote_share = {0.5, 0.04};
 static const struct fading probe_gain = {0.5, 0.2}, vote_gain = {0.8, 0.3};
 
 /* A phase opens with so many probes, as soon as it has this many intervals of credit. */
-static const double opening_probes = 10, opening_credit = 0.14;
+static constexpr double opening_probes = 10;
+static constexpr double opening_credit = 0.14;
 
 /* Their gain rises by a step each, as the curves that they rely on get known. */
-static const double opening_gain = 0.6, opening_gain_step = 0.3;
+static constexpr double opening_gain = 0.6;
+static constexpr double opening_gain_step = 0.3;
 
 /* A probe aims for a share of the needed wait; beyond so many budgets, for less of the rest. */
-static const double probed_share = 0.24, probed_budgets = 2.2, far_share = 0.06;
+static constexpr double probed_share = 0.24;
+static constexpr double probed_budgets = 2.2;
+static constexpr double far_share = 0.06;
 
 /* It adds a share of the budget, up to a limit, to rise above the noise where nothing waits. */
-static const double probe_base = 0.45, most_base = 0.03;
+static constexpr double probe_base = 0.45;
+static constexpr double most_base = 0.03;
 
 /* A vote strays from the agreed slowdown by at most this, plus a share of the budget. */
-static const double least_lead = 0.01, lead_share = 0.25;
+static constexpr double least_lead = 0.01;
+static constexpr double lead_share = 0.25;
 
-static const double first_wanted = 0.03;
+static constexpr double first_wanted = 0.03;
 
 /* Where less than that is wanted, probes are a waste, and thin out to this share of themselves. */
-static const double idle_probing = 0.25;
+static constexpr double idle_probing = 0.25;
 
 /* An interval that is slower than its aim by more than this was disturbed. */
-static const double most_excess = 0.04;
+static constexpr double most_excess = 0.04;
 
 /* Caps come in whole watts, so they miss their aim by this much even within their range. */
-static const double rounding = 0.005;
+static constexpr double rounding = 0.005;
 
 void convoy_start(struct convoy *convoy, double least_wait)
 {

@@ -3,10 +3,12 @@
 #include <math.h>
 
 /* Slopes this far apart in depth still resemble each other; but a part of each is its own. */
-static const double smooth_over = 0.4, smooth_share = 0.8;
+static constexpr double smooth_over = 0.4;
+static constexpr double smooth_share = 0.8;
 
 /* In an interval a curve may tilt by this slope, and stretch by this share. */
-static const double tilt = 0.003, stretch = 0.008;
+static constexpr double tilt = 0.003;
+static constexpr double stretch = 0.008;
 
 void curve_start(struct curve *curve, double level, double deepest, double knee, curve_prior *prior)
 {
@@ -15,7 +17,7 @@ void curve_start(struct curve *curve, double level, double deepest, double knee,
     curve->step = fmax(deepest, 1e-6) / CURVE_KNOTS;
 
     /* Each knot's fall is the sum of the steps above it. */
-    double deviations[1 + CURVE_KNOTS], sums[1 + CURVE_KNOTS][1 + CURVE_KNOTS] = {{0}}, fall = 0;
+    double deviations[1 + CURVE_KNOTS], sums[1 + CURVE_KNOTS][1 + CURVE_KNOTS] = {}, fall = 0;
     for (int i = 1; i <= CURVE_KNOTS; i++) {
         struct slope slope = prior((i - 0.5) * curve->step, knee);
         filter->mean[i] = fall += slope.mean * curve->step;

@@ -4,16 +4,18 @@
 
 #include <math.h>
 
-static const double mostly_exposed = 0.7;
+static constexpr double mostly_exposed = 0.7;
 
 /* A window's first span may still be part capped, so its second can unmask a phase too. */
-static const double longest_unmasking = 1.5;
+static constexpr double longest_unmasking = 1.5;
 
 /* The chance that a phase not yet seen is hiding, in a job that seems steady and in others. */
-static const double steady_chance = 0.1, phased_chance = 0.2;
+static constexpr double steady_chance = 0.1;
+static constexpr double phased_chance = 0.2;
 
 /* For a known phase it falls with the misfit, in deviations, and is less on a vague forecast. */
-static const double likely_misfit = 2, vague_chance = 0.6;
+static constexpr double likely_misfit = 2;
+static constexpr double vague_chance = 0.6;
 
 /* What the last capped span lost beyond its account, if it would have run at this rate uncapped. */
 static double hidden_loss(const struct disguise *disguise, double uncapped_rate)
@@ -52,19 +54,19 @@ struct phase *disguise_watch(struct disguise *disguise, const struct span *span,
     if (span->rate > 0 && span->caps.exposed > mostly_exposed)
         note_capped(disguise, span, phase);
     if (!(span->rate > 0 && span_is_reference(span)))
-        return NULL;
+        return nullptr;
     double loss = unmasked_loss(disguise, span, phase, age);
     disguise->checked += span->caps.intervals;
     if (!(loss > 0))
-        return NULL;
+        return nullptr;
 
     /* It began at any time since the last check. */
     struct phase *mask = disguise->taken_for;
     double lost = loss * disguise->unchecked / 2;
     *hidden = (struct account){
-        .lost = lost, .unseen_lost = lost, .lost_energy = lost * forecast_power_w(mask, NULL)};
+        .lost = lost, .unseen_lost = lost, .lost_energy = lost * forecast_power_w(mask, nullptr)};
     mask->masked_loss = fmax(mask->masked_loss, loss);
-    disguise->taken_for = NULL;
+    disguise->taken_for = nullptr;
     return mask;
 }
 

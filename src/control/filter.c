@@ -2,15 +2,19 @@
 
 #include <math.h>
 
-static const double first_noise = 0.025 * 0.025, least_noise = 0.002 * 0.002;
-static const double first_wander = 0.03, least_wander = 0.01, most_wander = 4;
-static const double first_evidence = 2, most_evidence = 80;
+static constexpr double first_noise = 0.025 * 0.025;
+static constexpr double least_noise = 0.002 * 0.002;
+static constexpr double first_wander = 0.03;
+static constexpr double least_wander = 0.01;
+static constexpr double most_wander = 4;
+static constexpr double first_evidence = 2;
+static constexpr double most_evidence = 80;
 
 /* A reading farther off than this moves the estimate no more than one that far off. */
-static const double outlier_deviations = 2.5;
+static constexpr double outlier_deviations = 2.5;
 
 /* However long a level goes unread, it is taken to stay within about 10%. */
-static const double most_level_variance = 0.1 * 0.1;
+static constexpr double most_level_variance = 0.1 * 0.1;
 
 void filter_start(struct filter *filter, int size, double level)
 {

@@ -20,10 +20,9 @@ static struct choice clamp(double cap_w, struct cap_range range)
     return (struct choice){cap_w, "the cap asked for"};
 }
 
-static int decide(void *state, const struct observation *observation, struct decision *decision,
-                  struct error *error)
+static int decide(void *state, const struct observation *, struct decision *decision,
+                  struct error *)
 {
-    (void)observation, (void)error;
     const struct policy_setup *setup = state;
     for (int s = 0; s < setup->socket_count; s++)
         decision->sockets[s] = clamp(setup->settings->cap_w, setup->ranges[s]);

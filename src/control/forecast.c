@@ -5,19 +5,25 @@
 #include <math.h>
 
 /* The share of its speed that the most sensitive code loses, for each share of the cap. */
-static const double steepest = 1.5, most_loss = 0.9;
+static constexpr double steepest = 1.5;
+static constexpr double most_loss = 0.9;
 
 /* Changes smaller than about these are drift, however quiet the job is. */
-static const double rate_tolerance = 0.015, power_tolerance = 0.025, most_unseen_drift = 0.03;
+static constexpr double rate_tolerance = 0.015;
+static constexpr double power_tolerance = 0.025;
+static constexpr double most_unseen_drift = 0.03;
 
 /* Each socket gives two more chances of a false alarm, so its misfits count for less. */
-static const double socket_weight = 0.7;
+static constexpr double socket_weight = 0.7;
 
 /* A forecast of a socket's fall in speed is sharp if its deviation is within this, plus a share. */
-static const double sharp_doubt = 0.04, sharp_share = 0.15;
+static constexpr double sharp_doubt = 0.04;
+static constexpr double sharp_share = 0.15;
 
 /* How much other nodes may change the loss in an interval: at first, later, and at a stroke. */
-static const double early_unrest = 0.05, lasting_unrest = 0.011, sudden_unrest = 0.2;
+static constexpr double early_unrest = 0.05;
+static constexpr double lasting_unrest = 0.011;
+static constexpr double sudden_unrest = 0.2;
 
 double forecast_worst_loss(const double depths[MAX_SOCKETS])
 {
@@ -52,14 +58,14 @@ double forecast_cut(const struct phase *phase, const double depths[])
 {
     if (!phase->started)
         return forecast_worst_loss(depths) / 2;
-    double uncapped_w = forecast_power_w(phase, NULL);
+    double uncapped_w = forecast_power_w(phase, nullptr);
     return uncapped_w > 0 ? fmin(1 - forecast_power_w(phase, depths) / uncapped_w, most_loss) : 0;
 }
 
 struct move forecast_move(const struct phase *phase, const struct span *span)
 {
     if (span_is_reference(span))
-        return (struct move){0};
+        return (struct move){};
     /* Nodes stay in step only if their accounts do, so these take no hint from their own caps. */
     if (!phase->setup->alone) {
         double unrest = lasting_unrest + early_unrest / (1 + phase->ready_intervals / 10);
@@ -121,7 +127,7 @@ struct fit forecast_fit(const struct phase *phase, const struct span *span, doub
     if (span->signal != phase->signal)
         return (struct fit){INFINITY, -INFINITY, true};
     if (isnan(span->rate))
-        return (struct fit){0};
+        return (struct fit){};
     /* Without the jitter, an erratic job would be cut into phases that each look steady. */
     double tolerance = rate_tolerance * rate_tolerance +
                        fmax(0, span->jitter * span->jitter - phase->time.filter.noise);

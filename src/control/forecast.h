@@ -11,7 +11,7 @@ struct move {
 /* The share of its time that code which we know nothing about may lose at these depths. */
 double forecast_worst_loss(const double depths[MAX_SOCKETS]);
 
-/* Of all sockets; NULL is uncapped. */
+/* Of all sockets; null is uncapped. */
 double forecast_power_w(const struct phase *phase, const double depths[]);
 
 /* The shares of its speed and of its power that the phase should lose. */
@@ -25,7 +25,8 @@ struct move forecast_move(const struct phase *phase, const struct span *span);
 struct reading forecast_read_rate(const struct phase *phase, const struct span *span);
 
 /* In deviations: when a span no longer fits its phase, and when it fits another. */
-static const double leave_above = 3.8, enter_below = 2.8;
+static constexpr double leave_above = 3.8;
+static constexpr double enter_below = 2.8;
 
 struct fit {
     double misfit;     /* in deviations */

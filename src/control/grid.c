@@ -11,7 +11,7 @@ static int falling(const void *left, const void *right)
 
 struct number_list grid_of(const struct number_list *allowed_w, struct cap_range range)
 {
-    struct number_list grid = {allowed_w->count ? allowed_w->count : DEFAULT_GRID_SIZE, {0}};
+    struct number_list grid = {allowed_w->count ? allowed_w->count : DEFAULT_GRID_SIZE, {}};
     for (int i = 0; i < grid.count; i++) {
         const double cap_w =
             allowed_w->count ? allowed_w->values[i] : range.found_w * (10 - i) / 10;

@@ -6,16 +6,19 @@
 enum { LOSS = 1, TOTAL, TREND, SIZE };
 
 /* The uncapped value may drift by about this share in an interval, and for so many intervals. */
-static const double trend_deviation = 0.004, trend_memory = 100, lasting_trend = 0.0003;
+static constexpr double trend_deviation = 0.004;
+static constexpr double trend_memory = 100;
+static constexpr double lasting_trend = 0.0003;
 
 /*
  * In an interval the loss may change by this share of the noise, plus this share of itself. That is
  * more than it does, so that the hints, which come from the same readings, never pass for evidence.
  */
-static const double creep = 0.25, relative_creep = 0.02;
+static constexpr double creep = 0.25;
+static constexpr double relative_creep = 0.02;
 
 /* Neighbouring intervals share iterations, so the two of a window say less than any two would. */
-static const double correlation_allowance = 1.25;
+static constexpr double correlation_allowance = 1.25;
 
 void ledger_start(struct ledger *ledger, double value, double loss, double variance)
 {

@@ -3,13 +3,15 @@
 #include <math.h>
 
 /* A change is sudden if it exceeds both this share and so many deviations. */
-static const double least_change = 0.08, sudden_deviations = 4;
+static constexpr double least_change = 0.08;
+static constexpr double sudden_deviations = 4;
 
 /* A phase's unevenness is taken to be this at first, and is judged by so many glances. */
-static const double first_unevenness = 0.05, unevenness_memory = 40;
+static constexpr double first_unevenness = 0.05;
+static constexpr double unevenness_memory = 40;
 
 /* A silence is too long at this multiple of the longest lately. */
-static const double silence_allowance = 1.6;
+static constexpr double silence_allowance = 1.6;
 
 /* Returns whether it is sudden. One that is counts only as one that nearly was. */
 static bool weigh_change(struct phase *phase, double change)

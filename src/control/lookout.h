@@ -8,7 +8,7 @@
 
 /* Start one zeroed. Times are in intervals. */
 struct lookout {
-    struct phase *phase; /* NULL while there is nothing to go by */
+    struct phase *phase; /* null while there is nothing to go by */
     double expected;     /* the rate */
     bool concerned;      /* a change of phase could change the caps */
     bool impatient;      /* the phase is in doubt, and one glance may settle it */

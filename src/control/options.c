@@ -9,10 +9,11 @@
 static const double steps[PHASE_OPTIONS] = {0, 0.15, 0.3, 0.5, 0.75, 1, 1.25, 1.6, 2.2, 3.2, 5};
 
 /* A bump is worth going around if it costs this share of the energy plus this of the saving. */
-static const double least_bump = 0.002, least_bump_share = 0.15;
+static constexpr double least_bump = 0.002;
+static constexpr double least_bump_share = 0.15;
 
 /* In spans: how long the credit must last on its far side. */
-static const double shortest_stay = 4;
+static constexpr double shortest_stay = 4;
 
 /*
  * The deviations that are added to a cap's cost. Alone, a cap gets the benefit of the doubt, so
@@ -28,12 +29,13 @@ static double caution(const struct phase *phase)
 
 static void list_options(struct phase *phase, const struct means *means)
 {
-    double uncapped_w = forecast_power_w(phase, NULL) + means->rest_w, claim = slack_claim(phase);
+    double uncapped_w = forecast_power_w(phase, nullptr) + means->rest_w,
+           claim = slack_claim(phase);
     for (int i = 0; i < PHASE_OPTIONS; i++) {
         double depths[MAX_SOCKETS];
         slack_depths_for(phase, steps[i] * means->budget, depths);
         double slowdown = slack_slowdown(phase, depths, claim);
-        double doubt = sqrt(slack_variance(phase, NULL, depths));
+        double doubt = sqrt(slack_variance(phase, nullptr, depths));
         double time = 1 + fmax(0, slowdown + caution(phase) * doubt);
         double power_w = forecast_power_w(phase, depths) + means->rest_w;
         phase->options[i] =
@@ -100,8 +102,8 @@ struct share options_share_out(struct phases *phases, const struct means *means,
     if (phase->options_age > fmin(phase->ready_intervals / 10, 5))
         list_options(phase, means);
 
-    double weights[MAX_PHASES] = {0}, yields[MAX_PHASES] = {0}, left = 0;
-    int taken[MAX_PHASES] = {0}, next[MAX_PHASES] = {0}, current = 0;
+    double weights[MAX_PHASES] = {}, yields[MAX_PHASES] = {}, left = 0;
+    int taken[MAX_PHASES] = {}, next[MAX_PHASES] = {}, current = 0;
     for (int p = 0; p < phases->count; p++) {
         weights[p] = weight_of(phases->known[p], means->age);
         left += weights[p] * (slowdown - phases->known[p]->options[0].slowdown);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-struct outcome outcome_missing(void)
+struct outcome outcome_missing()
 {
     const struct estimate missing = {NAN, NAN, NAN, 0};
     return (struct outcome){missing, missing, missing, ""};

@@ -15,7 +15,7 @@ struct outcome {
 };
 
 /* Nothing measured and no status: combining with it changes nothing. */
-struct outcome outcome_missing(void);
+struct outcome outcome_missing();
 
 /* The outcome of two parts of a job. Parts may be combined in any order and grouping. */
 struct outcome outcome_combine(const struct outcome *a, const struct outcome *b);

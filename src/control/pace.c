@@ -5,18 +5,18 @@
 #include <math.h>
 
 /* How long the power that a socket reports takes to follow a new cap. */
-static const double power_lag_s = 0.03;
+static constexpr double power_lag_s = 0.03;
 
 /* A signal that moves more rarely than this, in intervals, gives way to the next, or to none. */
 static const double slow_gap[SIGNAL_NONE] = {20, 4, 4}, useless_gap = 100;
 
 /* Counters include spinning, so they are believed only where there is next to none. */
-static const double most_spinning = 0.05;
+static constexpr double most_spinning = 0.05;
 
 /* A span needs this many counts, unless we know when they came. */
-static const double least_untimed_count = 8;
+static constexpr double least_untimed_count = 8;
 
-static const double partly_capped_doubt = 0.1;
+static constexpr double partly_capped_doubt = 0.1;
 
 void pace_start(struct pace *pace, double interval_s)
 {
@@ -57,7 +57,7 @@ static enum signal choose_signal(struct pace *pace, int socket_count, const stru
 static struct exposure read_caps(const struct policy_setup *setup, const struct sample *samples,
                                  const struct decision *chosen, bool reference)
 {
-    struct exposure caps = {0};
+    struct exposure caps = {};
     for (int s = 0; s < setup->socket_count; s++) {
         /* A limit that someone else has set is part of the uncapped job. */
         if (!(chosen->sockets[s].cap_w < setup->ranges[s].found_w))
@@ -203,7 +203,7 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
               struct span *span)
 {
     const struct sample *samples = observation->sockets;
-    double interval_s = setup->settings->interval_s, ages[MAX_SOCKETS] = {0};
+    double interval_s = setup->settings->interval_s, ages[MAX_SOCKETS] = {};
     double intervals = observation->duration_s / interval_s;
     enum signal signal = choose_signal(pace, setup->socket_count, samples, intervals);
     double age = read_ages(signal, setup, observation, ages);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-struct performance performance_missing(void)
+struct performance performance_missing()
 {
     return (struct performance){NAN, NAN, NAN, NAN, {NAN, NAN, NAN}, NAN};
 }

@@ -19,4 +19,4 @@ struct performance {
     double drift; /* by what share the uncapped pace around this trial was off its usual value */
 };
 
-struct performance performance_missing(void);
+struct performance performance_missing();

@@ -7,20 +7,20 @@
 #include <stdlib.h>
 
 /* When a phase begins, other nodes may have caps on that cost about this much. */
-static const double inherited_loss = 0.15;
+static constexpr double inherited_loss = 0.15;
 
 /* A rate so many deviations off under caps shows that the loss has jumped. */
-static const double jump_deviations = 3;
+static constexpr double jump_deviations = 3;
 
 /* What a new phase takes from its sibling's noise counts as this many readings at most. */
-static const double inherited_evidence = 6;
+static constexpr double inherited_evidence = 6;
 
 struct phase *phase_create(const struct policy_setup *setup, const struct span *span,
                            const struct phase *sibling)
 {
     struct phase *phase = calloc(1, sizeof *phase + setup->socket_count * sizeof(struct response));
     if (!phase)
-        return NULL;
+        return nullptr;
     phase->setup = setup;
     phase->signal = span->signal;
     phase->span_length = span->caps.intervals;

@@ -8,17 +8,18 @@
 #include <stdlib.h>
 
 /* A new phase must last so many intervals, and longer among many nodes. */
-static const double least_length = 1.4, least_shared_length = 4.5;
+static constexpr double least_length = 1.4;
+static constexpr double least_shared_length = 4.5;
 
 /* A phase with fewer intervals of reference may be no more than a bad moment of the machine. */
-static const double least_proof = 6;
+static constexpr double least_proof = 6;
 
 void phases_clear(struct phases *phases)
 {
     for (int i = 0; i < phases->count; i++)
         free(phases->known[i]);
     free(phases->detour.candidate);
-    *phases = (struct phases){0};
+    *phases = (struct phases){};
 }
 
 static void write_off(struct phases *phases, struct account account)
@@ -31,11 +32,11 @@ static void close_phase(struct phases *phases, int place)
     struct phase *phase = phases->known[place];
     write_off(phases, phase_account(phase));
     phases->known[place] = phases->known[--phases->count];
-    phases->current = phases->current == phase ? NULL : phases->current;
-    phases->suspect = phases->suspect == phase ? NULL : phases->suspect;
+    phases->current = phases->current == phase ? nullptr : phases->current;
+    phases->suspect = phases->suspect == phase ? nullptr : phases->suspect;
     if (phases->disguise.taken_for == phase)
-        phases->disguise.taken_for = NULL;
-    phases->detour.origin = phases->detour.origin == phase ? NULL : phases->detour.origin;
+        phases->disguise.taken_for = nullptr;
+    phases->detour.origin = phases->detour.origin == phase ? nullptr : phases->detour.origin;
     free(phase);
 }
 
@@ -54,7 +55,7 @@ static void drop_candidate(struct phases *phases)
     if (phases->detour.candidate)
         write_off(phases, candidate_account(phases->detour.candidate));
     free(phases->detour.candidate);
-    phases->detour.candidate = NULL;
+    phases->detour.candidate = nullptr;
 }
 
 /* Whether a held stray shows what its caps do to the phase that followed, however surprising. */
@@ -102,7 +103,7 @@ static void keep_candidate(struct phases *phases, double age)
     if (phases->count == MAX_PHASES)
         close_phase(phases, least);
     phases->current = phases->known[phases->count++] = phases->detour.candidate;
-    phases->detour.candidate = NULL;
+    phases->detour.candidate = nullptr;
     end_detour(phases, phases->current, age);
 }
 
@@ -164,7 +165,7 @@ static int add_stray(struct phases *phases, const struct policy_setup *setup,
     if (detour->held_count < MAX_HELD)
         detour->held[detour->held_count++] = *span;
     else
-        write_off(phases, stray_account(span, NULL, NULL));
+        write_off(phases, stray_account(span, nullptr, nullptr));
     return 0;
 }
 
@@ -177,7 +178,7 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
         phase_learn(phase, span, age);
         end_detour(phases, phase, age);
         if (span->caps.capped > 0.5)
-            phases->suspect = NULL;
+            phases->suspect = nullptr;
         phases->current = phase;
         phase->odds = 0;
         struct phase *twin = recognise_twin(phases, span);
@@ -190,10 +191,10 @@ int phases_add(struct phases *phases, const struct policy_setup *setup, const st
             return -1;
         phases->current = phase ? phase : phases->current;
     } else {
-        write_off(phases, stray_account(span, phases->current, NULL));
+        write_off(phases, stray_account(span, phases->current, nullptr));
         if (span->signal == SIGNAL_NONE) {
-            end_detour(phases, NULL, age);
-            phases->current = NULL;
+            end_detour(phases, nullptr, age);
+            phases->current = nullptr;
         }
     }
     return 0;

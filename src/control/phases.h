@@ -22,7 +22,7 @@ struct detour {
 struct phases {
     int count;
     struct phase *known[MAX_PHASES];
-    struct phase *current; /* the last one that was recognised; NULL without a signal */
+    struct phase *current; /* the last one that was recognised; null without a signal */
     struct detour detour;
     struct phase *suspect; /* it fitted again once its caps lifted, and has not been capped since */
     struct disguise disguise;

@@ -5,28 +5,36 @@
 #include <math.h>
 
 /* The share of the node's energy that a cap must promise. Levelling many nodes has its cost. */
-static const double least_gain_alone = 0.001, least_gain_shared = 0.01;
+static constexpr double least_gain_alone = 0.001;
+static constexpr double least_gain_shared = 0.01;
 
 /* Credit is spent, and debt repaid, over so many spans plus a share of the job's age. */
-static const double horizon_spans = 20, horizon_alone = 0.15, horizon_shared = 0.2, oldest = 2000;
+static constexpr double horizon_spans = 20;
+static constexpr double horizon_alone = 0.15;
+static constexpr double horizon_shared = 0.2;
+static constexpr double oldest = 2000;
 
 /* Among many nodes caps can miss their aim until a probe mends that, so credit is kept for one. */
-static const double probe_reserve = 0.4, urgent_spans = 8;
+static constexpr double probe_reserve = 0.4;
+static constexpr double urgent_spans = 8;
 
 /* How far a cap's cost may exceed the expected: in deviations, or at first among many nodes. */
-static const double risk_deviations = 1.5, first_shared_risk = 0.06;
+static constexpr double risk_deviations = 1.5;
+static constexpr double first_shared_risk = 0.06;
 
 /* The depth that an interval of credit insures against a turn to the most sensitive code. */
-static const double insured_depth = 0.8;
+static constexpr double insured_depth = 0.8;
 
 /* A node that would gain nothing by itself still fills a slowdown that others want, above this. */
-static const double least_followed = 0.01;
+static constexpr double least_followed = 0.01;
 
 /* One phase of several may be slowed by so many times the job's allowance. */
-static const double most_allowances = 5;
+static constexpr double most_allowances = 5;
 
 /* Unlucky readings can condemn all caps, so caps are tried for a multiple of the age's root. */
-static const double least_tried = 0.55, trial_slowdown = 0.1, first_trial = 60;
+static constexpr double least_tried = 0.55;
+static constexpr double trial_slowdown = 0.1;
+static constexpr double first_trial = 60;
 
 enum { MAX_RETREATS = 12 };
 
@@ -35,8 +43,8 @@ static double worst_slowdown(const struct phase *phase, const struct plan *plan)
 {
     if (!phase->setup->alone)
         return plan->slowdown + first_shared_risk / (1 + phase->ready_intervals / 4);
-    double variance =
-        slack_variance(phase, NULL, plan->depths) + slack_claim_variance(phase, NULL, plan->depths);
+    double variance = slack_variance(phase, nullptr, plan->depths) +
+                      slack_claim_variance(phase, nullptr, plan->depths);
     return slack_slowdown(phase, plan->depths, slack_claim(phase)) +
            risk_deviations * sqrt(variance);
 }

@@ -14,13 +14,13 @@ const struct policy_ops *policy_find(enum policy_kind kind)
     case POLICY_AUTO:
         return &auto_policy;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
 struct decision policy_uncapped(const struct policy_setup *setup)
 {
-    struct decision decision = {0};
+    struct decision decision = {};
     for (int s = 0; s < setup->socket_count; s++)
         decision.sockets[s] = (struct choice){setup->ranges[s].found_w, "the cap as found"};
     return decision;

@@ -10,8 +10,6 @@
 #include "control/outcome.h"
 #include "model/sample.h"
 
-#include <stdbool.h>
-
 /* Proposes a cap for a socket that behaved like `sample`; NaN and a reason if it cannot. */
 struct advisor {
     double (*propose)(const void *context, const struct sample *sample, struct error *why_not);
@@ -26,7 +24,7 @@ struct cap_range {
 /* `settings` and the advisor's context must outlive the policy. */
 struct policy_setup {
     const struct settings *settings;
-    struct advisor advisor; /* `propose` is NULL without a model */
+    struct advisor advisor; /* `propose` is null without a model */
     int socket_count;
     struct cap_range ranges[MAX_SOCKETS];
     bool alone; /* the whole job runs on this node, so no caps but ours can slow it */
@@ -84,7 +82,7 @@ struct finding {
 typedef void finding_visitor(const struct finding *finding, void *context);
 
 struct policy_ops {
-    /* Returns the policy's state, to be freed with `destroy`; NULL without memory. */
+    /* Returns the policy's state, to be freed with `destroy`; null without memory. */
     void *(*create)(const struct policy_setup *setup);
     void (*destroy)(void *state);
 
@@ -95,15 +93,15 @@ struct policy_ops {
     int (*decide)(void *state, const struct observation *observation, struct decision *decision,
                   struct error *error);
 
-    /* These two may be NULL, and may be called between any two decisions. */
+    /* These two may be null, and may be called between any two decisions. */
     struct outcome (*outcome)(const void *state);
     void (*list_findings)(const void *state, finding_visitor *visit, void *context);
 
-    /* May be NULL. Sees each part of an interval but the last; returns whether to cut it short. */
+    /* May be null. Sees each part of an interval but the last; returns whether to cut it short. */
     bool (*glance)(void *state, const struct glance *glance);
 };
 
-/* NULL for the policies that set no caps. */
+/* null for the policies that set no caps. */
 const struct policy_ops *policy_find(enum policy_kind kind);
 
 /* The decision that changes nothing. */

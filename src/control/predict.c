@@ -8,7 +8,7 @@
 enum { MAX_BLIND_ROUNDS = 3 };
 
 /* A sampler may need this long to start, so blind rounds before it are not held against it. */
-static const double start_up_s = 5;
+static constexpr double start_up_s = 5;
 
 struct predict {
     struct policy_setup setup;
@@ -55,7 +55,7 @@ static bool choose_caps(struct predict *predict, struct decision *decision, stru
             decision->sockets[s] =
                 (struct choice){setup->ranges[s].found_w, "the model's inputs are missing"};
         }
-        predict->character[s] = (struct sample_mean){0};
+        predict->character[s] = (struct sample_mean){};
     }
     predict->watched_s = 0;
     predict->watched_intervals = 0;

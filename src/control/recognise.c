@@ -5,19 +5,21 @@
 #include <math.h>
 
 /* The chance that a job moves to an equally common phase in an interval. */
-static const double hazard = 0.04;
+static constexpr double hazard = 0.04;
 
 /* Twins differ uncapped by less than this share. Their forecasts are taken to be off by this. */
-static const double twin_difference = 0.05, twin_tolerance = 0.02;
+static constexpr double twin_difference = 0.05;
+static constexpr double twin_tolerance = 0.02;
 
 /* In log likelihoods: the lead of the phase that we expect, and the most that a stray may count. */
-static const double expected_lead = 2, most_stray_weight = 6;
+static constexpr double expected_lead = 2;
+static constexpr double most_stray_weight = 6;
 
 static bool are_twins(const struct phase *a, const struct phase *b)
 {
     return a->signal == b->signal &&
            fabs(a->reference_rate / b->reference_rate - 1) < twin_difference &&
-           fabs(forecast_power_w(a, NULL) / forecast_power_w(b, NULL) - 1) < twin_difference;
+           fabs(forecast_power_w(a, nullptr) / forecast_power_w(b, nullptr) - 1) < twin_difference;
 }
 
 /* A log likelihood ratio. It goes by reference alone, as the ledger's level follows any step. */
@@ -34,7 +36,7 @@ static double twin_evidence(const struct phase *current, const struct phase *twi
 
 struct phase *recognise_twin(struct phases *phases, const struct span *span)
 {
-    struct phase *current = phases->current, *best = NULL;
+    struct phase *current = phases->current, *best = nullptr;
     double most = 1;
     for (int i = 0; i < phases->count && span->rate > 0; i++) {
         struct phase *twin = phases->known[i];
@@ -67,7 +69,7 @@ static struct phase *find_likeliest(const struct phases *phases, const struct sp
                                     double age)
 {
     const struct phase *candidate = phases->detour.candidate;
-    struct phase *best = NULL;
+    struct phase *best = nullptr;
     double most = candidate ? forecast_fit(candidate, span, age).likelihood : -INFINITY;
     for (int i = 0; i < phases->count && span->rate > 0; i++) {
         struct phase *phase = phases->known[i];

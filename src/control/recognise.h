@@ -3,7 +3,7 @@
 
 #include "control/phases.h"
 
-/* NULL if it is none, or if the span cannot tell. `age` is the job's. */
+/* null if it is none, or if the span cannot tell. `age` is the job's. */
 struct phase *recognise(const struct phases *phases, const struct span *span, double age);
 
 /*

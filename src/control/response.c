@@ -3,13 +3,14 @@
 #include <math.h>
 
 /* Below this, time outside MPI is too short to tell a speed. */
-static const double least_busy = 0.03;
+static constexpr double least_busy = 0.03;
 
 /* The share of waiting follows about this many intervals of reference, and more if it is noisy. */
-static const double wait_memory = 16, wait_precision = 0.007;
+static constexpr double wait_memory = 16;
+static constexpr double wait_precision = 0.007;
 
 /* A wait under way as a span ends is counted in it, though this much may belong to the next. */
-static const double wait_blur = 0.3;
+static constexpr double wait_blur = 0.3;
 
 /* A cap above the mean power clips only the peaks. */
 static double bite(double depth, double knee)

@@ -5,16 +5,19 @@
 #include <math.h>
 
 /* Doubt may take up at least this share of the budget, and at most so many budgets. */
-static const double least_room = 0.3, most_room = 2;
+static constexpr double least_room = 0.3;
+static constexpr double most_room = 2;
 
 /* Other phases' time counts for this much in a phase's age, and stray reference as a window. */
-static const double others_weight = 0.5, stray_weight = 0.5;
+static constexpr double others_weight = 0.5;
+static constexpr double stray_weight = 0.5;
 
 /* One interval makes a window if it is this long, and an iteration at most this share of it. */
-static const double prompt_interval_s = 0.4, prompt_iteration = 0.25;
+static constexpr double prompt_interval_s = 0.4;
+static constexpr double prompt_iteration = 0.25;
 
 /* In intervals: no risk of a disguise brings windows closer than this. */
-static const double least_unchecked = 10;
+static constexpr double least_unchecked = 10;
 
 /* A window forgoes what the caps gain; budget that no cap wants is free for doubt. */
 static double room_for_doubt(const struct means *means, const struct plan *plan)

@@ -3,18 +3,21 @@
 #include <math.h>
 
 /* Before any reading, a socket is taken to follow its cap in about this time. */
-static const double first_lag_s = 0.015, first_deviation_s = 0.02;
+static constexpr double first_lag_s = 0.015;
+static constexpr double first_deviation_s = 0.02;
 
 /* A long iteration that is under way may finish at the speed of the cap before, or may not. */
-static const double long_iteration_age = 0.15, longest_rest = 0.25, rest_deviation_share = 0.5;
+static constexpr double long_iteration_age = 0.15;
+static constexpr double longest_rest = 0.25;
+static constexpr double rest_deviation_share = 0.5;
 
 /* Beyond this a window would hold too little of the uncapped job to tell. */
-static const double longest_lag = 0.6;
+static constexpr double longest_lag = 0.6;
 
 /* A rate this far outside those before and after it was disturbed. */
-static const double disturbed_deviations = 3;
+static constexpr double disturbed_deviations = 3;
 
-static const double shortest_window_s = 0.2;
+static constexpr double shortest_window_s = 0.2;
 
 static double rest_of_iteration(const struct settling *settling)
 {

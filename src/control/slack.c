@@ -12,20 +12,24 @@
 #include <math.h>
 
 /* Some slack is left, since iterations vary. Alone, the claim grows for so many intervals. */
-static const double full_claim = 0.96, claim_growth = 10;
+static constexpr double full_claim = 0.96;
+static constexpr double claim_growth = 10;
 
 /* False wait has this deviation at first, and is judged by so many intervals. */
-static const double false_wait_deviation = 0.4, false_wait_memory = 15;
-static const double first_false_wait_basis = 0.002;
+static constexpr double false_wait_deviation = 0.4;
+static constexpr double false_wait_memory = 15;
+static constexpr double first_false_wait_basis = 0.002;
 
 /* No wait is shown to be true by not using it, so the doubt must fade. */
-static const double false_wait_fading = 0.001;
+static constexpr double false_wait_fading = 0.001;
 
 /* Overruns have about this deviation, and are judged by so many intervals. */
-static const double overrun_deviation = 0.012, overrun_memory = 12;
+static constexpr double overrun_deviation = 0.012;
+static constexpr double overrun_memory = 12;
 
 /* Among many nodes some try a new depth at any time, so each may overstep by only so much. */
-static const double overstep = 0.045, overstep_deviations = 2;
+static constexpr double overstep = 0.045;
+static constexpr double overstep_deviations = 2;
 
 static const double no_depths[MAX_SOCKETS];
 

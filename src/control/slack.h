@@ -11,7 +11,7 @@ double slack_claim(const struct phase *phase);
 
 double slack_slowdown(const struct phase *phase, const double depths[], double claim);
 
-/* The variance of the change in slowdown between two sets of depths; NULL is uncapped. */
+/* The variance of the change in slowdown between two sets of depths; null is uncapped. */
 double slack_variance(const struct phase *phase, const double from[], const double to[]);
 
 /* What the doubt about the slack itself adds to that, on a node that is alone. */

@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-static const double same_cap_share = 0.002;
+static constexpr double same_cap_share = 0.002;
 
 /* Fewer marks or calls than this give no rate. */
-static const double least_count = 3;
+static constexpr double least_count = 3;
 
 /* Spinning retires instructions at a rate of its own, so only a little of it can be taken out. */
-static const double most_spinning = 0.1;
+static constexpr double most_spinning = 0.1;
 
 /* Counts run from one event to another, which lie before the interval's ends by their ages. */
 static void count(struct stint *stint, enum progress_kind kind, double per_s, double duration_s,

@@ -12,7 +12,7 @@ struct range {
 static struct range loss_in(const struct phase *phase, const struct span *span, double worst)
 {
     double likely = fmin(forecast_loss(phase, span->caps.depths), worst);
-    double doubt = sqrt(slack_variance(phase, NULL, span->caps.depths));
+    double doubt = sqrt(slack_variance(phase, nullptr, span->caps.depths));
     return (struct range){likely, fmin(likely + 3 * doubt, worst)};
 }
 

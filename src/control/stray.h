@@ -3,6 +3,6 @@
 
 #include "control/phase.h"
 
-/* `before` and `after` are the phases around it; either may be NULL. */
+/* `before` and `after` are the phases around it; either may be null. */
 struct account stray_account(const struct span *span, const struct phase *before,
                              const struct phase *after);

@@ -1,7 +1,6 @@
 #include "control/tour.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 static const struct reading *reference(const struct visit *visits, int index)
 {

@@ -2,15 +2,18 @@
 
 #include <math.h>
 
-static const double clock_skew_s = 0.05;
+static constexpr double clock_skew_s = 0.05;
 
 /* Nodes cannot agree on what they measure, so they assume this noise. */
-static const double usual_noise = 0.025;
+static constexpr double usual_noise = 0.025;
 
-static const double least_density = 0.02, most_density = 0.35, density_scale = 0.8;
+static constexpr double least_density = 0.02;
+static constexpr double most_density = 0.35;
+static constexpr double density_scale = 0.8;
 
 /* In intervals: the first window's length, and how far the nodes' ages may differ. */
-static const double opening = 6, age_spread = 1.5;
+static constexpr double opening = 6;
+static constexpr double age_spread = 1.5;
 
 /* Multiples of an irrational number spread evenly, and match no period of a program. */
 static double draw(uint64_t index, uint64_t irrational)
@@ -18,7 +21,8 @@ static double draw(uint64_t index, uint64_t irrational)
     return 0x1p-64 * (double)(index * irrational);
 }
 
-static const uint64_t golden_ratio = 0x9e3779b97f4a7c15, root_of_two = 0x6a09e667f3bcc909;
+static constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+static constexpr uint64_t root_of_two = 0x6a09e667f3bcc909;
 
 double windows_lot(uint64_t index)
 {

@@ -1,4 +1,4 @@
-/* Fits the paper's four models. Wherever `chosen` marks the rows to use, NULL means all. */
+/* Fits the paper's four models. Wherever `chosen` marks the rows to use, null means all. */
 #pragma once
 
 #include "energy/zoning.h"

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Each gap costs a row, so a column with more than this share of them must be asked for. */
-static const double most_gaps = 0.1;
+static constexpr double most_gaps = 0.1;
 
 static bool is_like(const char *name, const char *pattern)
 {
@@ -54,7 +54,7 @@ static bool is_sparse(const struct table *table, int column)
     return gaps > most_gaps * rows;
 }
 
-/* Why a column that nobody named is no feature; or NULL. */
+/* Why a column that nobody named is no feature; or null. */
 static const char *objection(const char *name, struct table *const *tables, int table_count)
 {
     if (is_like(name, "*@(energy|power|joule|watt)*"))
@@ -68,7 +68,7 @@ static const char *objection(const char *name, struct table *const *tables, int 
         if (is_sparse(tables[t], column))
             return "many gaps";
     }
-    return NULL;
+    return nullptr;
 }
 
 static int add_candidates(struct plan *plan, struct table *const *tables, int table_count,
@@ -84,7 +84,7 @@ static int add_candidates(struct plan *plan, struct table *const *tables, int ta
     struct error skipped = {""};
     for (int i = 0; i < count; i++) {
         const char *name = table_name(table, columns[i]);
-        const char *why = wishes->candidates ? NULL : objection(name, tables, table_count);
+        const char *why = wishes->candidates ? nullptr : objection(name, tables, table_count);
         if (why)
             error_set(&skipped, "%s, '%s' (%s)", skipped.text, name, why);
         else if (columns[i] != seconds && columns[i] != node && add_feature(plan, name, error) < 0)

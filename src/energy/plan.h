@@ -11,7 +11,7 @@ enum { MAX_TRACES = 64, COLUMN_NAME_SIZE = 256 };
 /* In place of a feature's index: none, and the weighted sum of two that the paper calls L. */
 enum { NO_FEATURE = -1, COMBINED_FEATURE = -2 };
 
-/* Names of columns. All but the target may be NULL. */
+/* Names of columns. All but the target may be null. */
 struct wishes {
     const char *target;
     const char *pair[2], *combined[2];

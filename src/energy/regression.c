@@ -8,23 +8,23 @@
 #include <stdlib.h>
 
 /* Of the correlation matrix: an eigenvalue below this share of the largest is rounding noise. */
-static const double least_eigenvalue = 1e-11;
+static constexpr double least_eigenvalue = 1e-11;
 
-static __typeof__(LAPACKE_dgelss_work) *solve;
+static typeof(LAPACKE_dgelss_work) *solve;
 
 /* Linked in, the BLAS behind LAPACKE would start its threads in every subcommand. */
 int regression_prepare(struct error *error)
 {
     setenv("OPENBLAS_NUM_THREADS", "1", true);
     void *library = dlopen("liblapacke.so.3", RTLD_LAZY);
-    solve = library ? dlsym(library, "LAPACKE_dgelss_work") : NULL;
+    solve = library ? dlsym(library, "LAPACKE_dgelss_work") : nullptr;
     return solve ? 0 : error_set(error, "cannot load LAPACKE: %s", dlerror());
 }
 
 static double dot(const double a[BATCH_ROWS], const double b[BATCH_ROWS])
 {
     /* So many sums apart make vectors, and keep the adders busy. */
-    double sums[8] = {0}, total = 0;
+    double sums[8] = {}, total = 0;
     for (int k = 0; k < BATCH_ROWS; k += COUNT_OF(sums))
         for (int lane = 0; lane < COUNT_OF(sums); lane++)
             sums[lane] += a[k + lane] * b[k + lane];
@@ -59,7 +59,7 @@ double moments_mean(const struct moments *moments, int column)
 
 struct axis axis_of(int input)
 {
-    struct axis axis = {0};
+    struct axis axis = {};
     axis.weights[input] = 1;
     return axis;
 }

@@ -45,7 +45,7 @@ static double mean_rmse_z(const struct score *score)
 static json_t *extreme_zones(const struct score *score, double sign)
 {
     json_t *array = json_array();
-    bool named[ZONE_COUNT] = {0};
+    bool named[ZONE_COUNT] = {};
     for (int place = 0; place < NAMED_ZONES; place++) {
         int found = -1;
         double least = INFINITY;

@@ -3,5 +3,5 @@
 
 #include "energy/study.h"
 
-/* NULL without memory. */
+/* null without memory. */
 json_t *energy_result(const struct study *study);

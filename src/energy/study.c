@@ -32,7 +32,7 @@ static void choose_pair(struct study *study)
 {
     struct plan *plan = &study->plan;
     for (int t = 0; t < study->traces.count; t++)
-        fit_gather(&study->moments[t], &study->traces.list[t], NULL);
+        fit_gather(&study->moments[t], &study->traces.list[t], nullptr);
     ranking_make(&study->ranking, plan, &study->traces, study->moments);
     for (int a = 0; a < 2; a++)
         if (plan->pair[a] == NO_FEATURE)
@@ -43,12 +43,12 @@ static int test_on_other_nodes(struct study *study, int from, struct error *erro
 {
     const struct trace *traces = study->traces.list;
     struct fit fit;
-    if (fit_afresh(&fit, &study->plan, &traces[from], NULL, error) < 0)
+    if (fit_afresh(&fit, &study->plan, &traces[from], nullptr, error) < 0)
         return -1;
     for (int to = 0; to < study->traces.count; to++) {
         if (to != from) {
             struct transfer *transfer = &study->transfers[from][to];
-            validate_transfer(transfer->plain, &fit, &traces[to], NULL);
+            validate_transfer(transfer->plain, &fit, &traces[to], nullptr);
             validate_transfer(transfer->rescaled, &fit, &traces[to], &traces[from]);
         }
     }
@@ -57,7 +57,7 @@ static int test_on_other_nodes(struct study *study, int from, struct error *erro
 
 static int validate(struct study *study, struct error *error)
 {
-    double errors[FORM_COUNT] = {0};
+    double errors[FORM_COUNT] = {};
     for (int t = 0; t < study->traces.count; t++) {
         const struct trace *trace = &study->traces.list[t];
         if (validate_split(&study->splits[t], &study->plan, trace, &study->moments[t], error) < 0 ||
@@ -81,7 +81,7 @@ struct study *study_create(const struct wishes *wishes, char *const *paths, int 
     struct study *study = calloc(1, sizeof *study);
     if (!study) {
         error_errno(error, "cannot fit the models");
-        return NULL;
+        return nullptr;
     }
     if (regression_prepare(error) == 0 && load(study, wishes, paths, path_count, error) == 0) {
         choose_pair(study);
@@ -89,7 +89,7 @@ struct study *study_create(const struct wishes *wishes, char *const *paths, int 
             return study;
     }
     study_destroy(study);
-    return NULL;
+    return nullptr;
 }
 
 void study_destroy(struct study *study)
@@ -114,8 +114,8 @@ int study_save(const struct study *study, enum model_form form, const char *path
         names[i] = plan->names[i];
     struct model_info info = {.target = plan->names[plan->width], .feature_names = names};
     struct fit fit;
-    if (selection_provenance(study->tables[0], &(struct selection){0}, &info, error) < 0 ||
-        fit_afresh(&fit, plan, &study->traces.list[0], NULL, error) < 0)
+    if (selection_provenance(study->tables[0], &(struct selection){}, &info, error) < 0 ||
+        fit_afresh(&fit, plan, &study->traces.list[0], nullptr, error) < 0)
         return -1;
     struct model *model = zones_to_model(&fit.models[form], &info, error);
     const int result = model ? model_save(model, path, error)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* Prints the output of energy_result to stdout. Without colour, marks show the heat. */
 void energy_print(const json_t *result, bool colour);

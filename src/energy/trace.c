@@ -11,13 +11,13 @@
 enum { LEAST_ROWS = 20 };
 
 /* What a model file can hold. */
-static const double largest_number = 1e37;
+static constexpr double largest_number = 1e37;
 
 struct source {
     struct table *table;
     const struct plan *plan;
     const double *columns[MAX_AXIS_INPUTS + 2], *seconds; /* which also follow the target */
-    const struct labels *nodes, *groups, *origins;        /* each may be NULL */
+    const struct labels *nodes, *groups, *origins;        /* each may be null */
     bool *has_gap;                                        /* by row of the table */
     int *chosen;                                          /* the rows of the trace in hand */
 };
@@ -42,7 +42,7 @@ static int find_columns(struct source *source, struct error *error)
 {
     struct table *table = source->table;
     const struct wishes *wishes = &source->plan->wishes;
-    const char *origin = table_find(table, "origin") < 0 ? NULL : "origin";
+    const char *origin = table_find(table, "origin") < 0 ? nullptr : "origin";
     for (int i = 0; i <= source->plan->width; i++)
         if (find_numbers(table, source->plan->columns[i], &source->columns[i], error) < 0)
             return -1;
@@ -105,7 +105,7 @@ static int take_column(struct trace *trace, const struct source *source, int i, 
     else if (copy_column(trace, source, i, error) < 0)
         return -1;
     const double *values = trace->columns[i];
-    find_range(values, NULL, trace->rows, &trace->low[i], &trace->high[i]);
+    find_range(values, nullptr, trace->rows, &trace->low[i], &trace->high[i]);
     for (int row = 0; fmax(-trace->low[i], trace->high[i]) > largest_number; row++)
         if (fabs(values[row]) > largest_number)
             return error_set(error, "%s: line %d: %g in column '%s' is beyond the limit of %g",

@@ -38,7 +38,7 @@ static void survey(struct split *split, const struct trace *trace, const uint8_t
                    double highest[ZONE_COUNT])
 {
     const double low = trace->low[trace->width];
-    double sums[ZONE_COUNT] = {0};
+    double sums[ZONE_COUNT] = {};
     for (int row = 0; row < trace->rows; row++) {
         const double above = trace->columns[trace->width][row] - low;
         const int zone = zones[row];
@@ -70,12 +70,12 @@ static void score(struct split *split, const struct trace *trace, const bool *tr
                   const uint8_t *zones, const double highest[ZONE_COUNT])
 {
     const double span = trace_span(trace, trace->width);
-    struct misses by_zone[ZONE_COUNT] = {0};
+    struct misses by_zone[ZONE_COUNT] = {};
     for (int row = 0; row < trace->rows; row++)
         if (!training[row])
             test_row(&by_zone[zones[row]], &split->fit, trace, row);
     for (int form = 0; form < FORM_COUNT; form++) {
-        struct misses all = {0};
+        struct misses all = {};
         for (int zone = 0; zone < ZONE_COUNT; zone++) {
             all.count += by_zone[zone].count;
             all.squares[form] += by_zone[zone].squares[form];
@@ -92,12 +92,12 @@ int validate_split(struct split *split, const struct plan *plan, const struct tr
     bool *training = calloc(trace->rows, sizeof *training);
     if (!training)
         return error_errno(error, "cannot split %s", trace->name);
-    struct zoning *zoning = zoning_create(plan, moments, trace, NULL, error);
+    struct zoning *zoning = zoning_create(plan, moments, trace, nullptr, error);
     int result = -1;
     if (zoning) {
         struct moments learnt;
-        double highest[ZONE_COUNT] = {0};
-        *split = (struct split){0};
+        double highest[ZONE_COUNT] = {};
+        *split = (struct split){};
         survey(split, trace, zoning->zones, highest);
         draw(training, zoning->zones, trace->rows, split->points, plan->wishes.seed);
         fit_gather(&learnt, trace, training);
@@ -115,7 +115,7 @@ int validate_held_out(double rmse_g[FORM_COUNT], const struct plan *plan, const 
     bool *training = calloc(trace->rows, sizeof *training);
     if (!training)
         return error_errno(error, "cannot split %s", trace->name);
-    struct misses misses = {0};
+    struct misses misses = {};
     int result = 0;
     for (int fold = 0; trace->fold_count > 1 && fold < trace->fold_count && result == 0; fold++) {
         struct fit fit;
@@ -135,7 +135,7 @@ int validate_held_out(double rmse_g[FORM_COUNT], const struct plan *plan, const 
 void validate_transfer(double rmse_g[FORM_COUNT], const struct fit *fit, const struct trace *trace,
                        const struct trace *like)
 {
-    struct misses misses = {0};
+    struct misses misses = {};
     for (int row = 0; row < trace->rows; row++) {
         double values[MAX_AXIS_INPUTS + 1];
         trace_row(trace, row, values);

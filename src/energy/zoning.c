@@ -11,7 +11,7 @@ struct axis zoning_axis(const struct plan *plan, int feature, const struct momen
         return axis_of(feature);
     const struct axis parts[] = {axis_of(plan->combined[0]), axis_of(plan->combined[1])};
     const struct regression regression = regression_fit(moments, parts, 2);
-    struct axis axis = {0};
+    struct axis axis = {};
     for (int i = 0; i < 2; i++)
         axis.weights[plan->combined[i]] = regression.slopes[i];
     return axis;
@@ -83,7 +83,7 @@ struct zoning *zoning_create(const struct plan *plan, const struct moments *mome
         return zoning;
     error_errno(error, "cannot cut %s into zones", trace->name);
     zoning_destroy(zoning);
-    return NULL;
+    return nullptr;
 }
 
 void zoning_destroy(struct zoning *zoning)

@@ -18,7 +18,7 @@ static bool read_cpuset(const char *group, const char *child, struct cpus *cpus)
 /* `lines` are like "ID:CONTROLLERS:PATH". A user may name a group, so only their starts count. */
 static char *cpuset_group(char *lines, bool *version_1)
 {
-    char *unified = NULL;
+    char *unified = nullptr;
     for (char *line; (line = strsep(&lines, "\n"));) {
         strsep(&line, ":");
         const char *controllers = strsep(&line, ":");
@@ -47,7 +47,7 @@ static bool find_job_group(const char *root, pid_t process, struct path *group)
         0)
         return false;
     const char *name = cpuset_group(lines, &version_1);
-    const char *step = name ? strstr(name, "/step_") : NULL;
+    const char *step = name ? strstr(name, "/step_") : nullptr;
     if (!step)
         return false;
     const struct path mount = path_format("%s/sys/fs/cgroup%s", root, version_1 ? "/cpuset" : "");
@@ -64,12 +64,12 @@ static struct cpus reserved_cpus(const char *job_group, const struct cpus *job)
     for (int i = 0; i < COUNT_OF(homes); i++)
         if (read_cpuset(job_group, homes[i], &reserved) && !cpus_overlap(&reserved, job))
             return reserved;
-    return (struct cpus){0};
+    return (struct cpus){};
 }
 
 static struct cpus cores_of(const struct cpus *cpus, const struct topology *topology)
 {
-    struct cpus cores = {0};
+    struct cpus cores = {};
     for (int cpu = 0; cpu < MAX_CPUS; cpu++)
         if (cpus_has(cpus, cpu))
             cpus_add(&cores, topology->core_of[cpu]);
@@ -107,9 +107,9 @@ socket_set allocation_from_count(unsigned long cpu_count, const struct topology 
 
 unsigned long allocation_least_count(const char *list)
 {
-    long least = list ? strtol(list, NULL, 10) : 0;
+    long least = list ? strtol(list, nullptr, 10) : 0;
     while (list && (list = strchr(list, ','))) {
-        long count = strtol(++list, NULL, 10);
+        long count = strtol(++list, nullptr, 10);
         least = count < least ? count : least;
     }
     return least < 0 ? 0 : least;

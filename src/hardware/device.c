@@ -8,7 +8,7 @@
 
 enum { MAX_ATTEMPTS = 6 };
 
-bool device_failure_may_pass(void)
+bool device_failure_may_pass()
 {
     return errno == EINTR || errno == EBUSY || errno == ETIME || errno == ETIMEDOUT || errno == EIO;
 }

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/file.h"
 
-#include <stdbool.h>
-
 /* A socket with several dies has a power zone for each. */
 enum { MAX_ZONES = 4 };
 
@@ -17,7 +15,7 @@ struct device {
 };
 
 /* Whether the failure in errno is a busy or slow firmware's, which may pass. */
-bool device_failure_may_pass(void);
+bool device_failure_may_pass();
 
 /* After a failure: if it may pass and attempts are left, waits a little and says to try again. */
 bool device_retry(int *attempt);

@@ -47,7 +47,7 @@ static int read_power(const struct device *device, double *watts, struct error *
     return 0;
 }
 
-const struct cap_backend hsmp_sysfs_caps = {"hsmp_sysfs",   locate,   NULL,
+const struct cap_backend hsmp_sysfs_caps = {"hsmp_sysfs",   locate,   nullptr,
                                             check_writable, read_cap, write_cap};
 
 const struct meter_backend hsmp_sysfs_meter = {"hsmp_sysfs", locate, .read_power = read_power};

@@ -10,7 +10,7 @@ static const struct meter_backend *const backends[] = {&rapl_meter, &amd_energy_
                                                        &hsmp_sysfs_meter};
 
 /* More than this is a counter that was reset, or a garbled reading. */
-static const double most_watts = 2000;
+static constexpr double most_watts = 2000;
 
 static int read_counts(const struct meter *meter, struct energy_count *counts, struct error *error)
 {
@@ -56,7 +56,7 @@ static double joules_between(struct energy_count before, struct energy_count aft
 
 static int read_mean_power(struct meter *meter, double now, double *watts, struct error *error)
 {
-    struct energy_count counts[MAX_ZONES] = {0};
+    struct energy_count counts[MAX_ZONES] = {};
     if (read_counts(meter, counts, error) < 0)
         return -1;
     double joules = 0;

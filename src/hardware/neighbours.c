@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 /* A process that uses less of a CPU than this is a daemon's pottering, not work. */
-static const double busy_share = 0.25;
-static const double shortest_watch_s = 0.04;
+static constexpr double busy_share = 0.25;
+static constexpr double shortest_watch_s = 0.04;
 
 enum { KERNEL_THREAD_FLAG = 0x00200000 };
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* ACPI says "unknown" with all bits set, which older kernels show as 4.29 MW. */
-static const double most_watts = 1e6;
+static constexpr double most_watts = 1e6;
 
 double node_meter_read(const struct node_meter *meter)
 {
@@ -39,7 +39,7 @@ void node_meter_find(struct node_meter *meter, const char *sysroot)
     *meter = (struct node_meter){"cray", path_format("%s/sys/cray/pm_counters/power", sysroot), 1};
     if (access(meter->file.text, R_OK) == 0)
         return;
-    meter->name = NULL;
+    meter->name = nullptr;
     find_acpi(meter, sysroot, "hwmon*/power1_average");
     find_acpi(meter, sysroot, "hwmon*/device/power1_average");
 }

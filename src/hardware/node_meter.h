@@ -3,10 +3,8 @@
 
 #include "base/file.h"
 
-#include <stdbool.h>
-
 struct node_meter {
-    const char *name; /* NULL if the node has none */
+    const char *name; /* null if the node has none */
     struct path file;
     double watts_per_unit;
 };

@@ -121,7 +121,7 @@ static int read_energy(const struct path *zone, struct energy_count *count, stru
     return device_read(zone, "max_energy_range_uj", &count->range, error);
 }
 
-const struct cap_backend rapl_caps = {"rapl",         locate_limits, NULL,
+const struct cap_backend rapl_caps = {"rapl",         locate_limits, nullptr,
                                       check_writable, read_cap,      write_cap};
 
 const struct meter_backend rapl_meter = {"rapl", locate_counters, .read_energy = read_energy};

@@ -6,12 +6,12 @@
 
 #include <unistd.h>
 
-static const double patience_s = 10;
+static constexpr double patience_s = 10;
 
 int topology_load(struct topology *topology, const char *sysroot, char *const environment[],
                   struct error *error)
 {
-    const char *const argv[] = {"pcap-mpi-topology", sysroot, NULL};
+    const char *const argv[] = {"pcap-mpi-topology", sysroot, nullptr};
     int connection = companion_start(argv, environment, error);
     if (connection < 0)
         return -1;

@@ -69,7 +69,7 @@ static int add_socket(hwloc_topology_t machine, hwloc_obj_t package, struct topo
         return error_set(error, "hwloc does not know the sockets' package ids");
     struct socket *socket = &topology->sockets[topology->socket_count++];
     socket->package = (int)package->os_index;
-    hwloc_obj_t cpu = NULL;
+    hwloc_obj_t cpu = nullptr;
     while ((cpu = hwloc_get_next_obj_inside_cpuset_by_type(machine, package->cpuset, HWLOC_OBJ_PU,
                                                            cpu))) {
         cpus_add(&socket->cpus, (int)cpu->os_index);
@@ -88,7 +88,7 @@ static int describe(hwloc_topology_t machine, struct topology *topology, struct 
 {
     memset(topology->core_of, -1, sizeof topology->core_of);
     memset(topology->l3_of, -1, sizeof topology->l3_of);
-    hwloc_obj_t package = NULL;
+    hwloc_obj_t package = nullptr;
     while ((package = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_PACKAGE, package))) {
         if (add_socket(machine, package, topology, error) < 0)
             return -1;

@@ -7,7 +7,6 @@
 #include "harness/words.h"
 #include "sim/workloads.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 enum { MAX_RANKS = 100000000, MAX_TIMEOUT_S = 30 * 86400 };
@@ -77,20 +76,20 @@ static const struct key {
 
 static const struct key *find_key(const json_t *entry, struct error *error)
 {
-    const char *names[COUNT_OF(keys) + 1] = {0};
+    const char *names[COUNT_OF(keys) + 1] = {};
     for (int k = 0; k < COUNT_OF(keys); k++) {
         if (strcmp(keys[k].name, json_text_at(entry, "key")) == 0)
             return &keys[k];
         names[k] = keys[k].name;
     }
     sections_check_word(json_text_at(entry, "key"), names, error);
-    return NULL;
+    return nullptr;
 }
 
 /* Checks the keys, and lets the application's own launcher, ranks and timeout hide the suite's. */
 static int read_keys(const json_t *entries, json_t *variables, struct error *error)
 {
-    bool seen[COUNT_OF(keys)] = {0};
+    bool seen[COUNT_OF(keys)] = {};
     json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry) {
@@ -114,7 +113,7 @@ static int read_value(json_t *application, const json_t *entry, const json_t *va
 {
     const struct key *key = find_key(entry, error);
     struct path text;
-    json_t *value = NULL;
+    json_t *value = nullptr;
     if (key->type == VARIABLE)
         return 0;
     if (key->type == WORDS)

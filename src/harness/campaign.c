@@ -86,7 +86,7 @@ static bool is_hopeless(const struct ledger *ledger, struct slot slot)
         const json_t *record = ledger_record(ledger, slot);
         if (run_passed(record))
             return false;
-        failures += record != NULL;
+        failures += record != nullptr;
     }
     return failures >= MAX_FAILURES;
 }
@@ -121,7 +121,7 @@ static int take_stock(struct campaign *campaign, bool retry, struct error *error
         campaign->all.left++;
         if (record && (!retry || run_passed(record)))
             note(campaign, slot);
-        else if (record && ledger_keep(ledger, slot, NULL, error) < 0)
+        else if (record && ledger_keep(ledger, slot, nullptr, error) < 0)
             return -1;
     }
     if (campaign->all.left < ledger->schedule.count)

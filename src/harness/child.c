@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* What a launcher gets to end its ranks on other nodes, which we cannot reach. */
-static const double grace_s = 40;
+static constexpr double grace_s = 40;
 
 static int settle_in(const void *context, struct error *error)
 {
@@ -50,7 +50,7 @@ static enum ending run_words(const struct child *child, char *const words[], str
 enum ending child_run(const struct child *child, struct error *why)
 {
     const size_t count = json_array_size(child->words);
-    char **words = count ? calloc(count + 1, sizeof *words) : NULL;
+    char **words = count ? calloc(count + 1, sizeof *words) : nullptr;
     if (!words) {
         error_set(why, "%s", count ? "out of memory" : "the command is empty");
         return ENDED_BADLY;

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "report/json.h"
 
-#include <stdbool.h>
-
 struct child {
     const json_t *words;
     const char *directory; /* "" for ours */

@@ -70,7 +70,7 @@ static json_t *mean_of_sockets(const json_t *nodes, const char *key)
 static json_t *extract(const json_t *report)
 {
     static const char *const of_job[] = {"energy_j",  "elapsed_s", "ranks",
-                                         "simulated", "estimated", NULL};
+                                         "simulated", "estimated", nullptr};
     const json_t *nodes = json_object_get(report, "nodes"), *first = json_array_get(nodes, 0);
     json_t *figures = json_pack(
         "{so so sI ss ss}", "mean_cap_w", mean_of_sockets(nodes, "mean_cap_w"), "found_cap_w",
@@ -88,11 +88,11 @@ json_t *evidence_read(const char *report_path, const json_t *application, const 
         error_set(why,
                   "it left no report; is it a dynamically linked MPI program, and do the nodes "
                   "share this directory?");
-        return NULL;
+        return nullptr;
     }
     json_t *report = report_load(report_path, why);
     json_t *figures =
-        report && check(report, application, variant, why) == 0 ? extract(report) : NULL;
+        report && check(report, application, variant, why) == 0 ? extract(report) : nullptr;
     json_decref(report);
     return figures;
 }

@@ -33,7 +33,7 @@ static bool has_passed_runs(const struct ledger *ledger)
     bool any = false;
     file_list(ledger->directory, "runs/*/*/*/run.json", &files);
     for (size_t i = 0; i < files.gl_pathc && !any; i++) {
-        json_t *record = json_load_file(files.gl_pathv[i], 0, NULL);
+        json_t *record = json_load_file(files.gl_pathv[i], 0, nullptr);
         any = run_passed(record);
         json_decref(record);
     }
@@ -79,7 +79,7 @@ static void describe_change(json_t *before, json_t *now, struct error *where)
 static int adopt_plan(const struct ledger *ledger, struct error *error)
 {
     const struct path path = file_in(ledger, "plan.json");
-    json_t *stored = json_load_file(path.text, 0, NULL);
+    json_t *stored = json_load_file(path.text, 0, nullptr);
     json_t *before = essence(stored), *now = essence(ledger->plan);
     const bool ours = json_object_get(stored, "variants") && json_object_get(stored, "simulate");
     const bool same = json_equal(before, now);
@@ -129,7 +129,7 @@ int ledger_open(struct ledger *ledger, const json_t *plan, const char *directory
     for (int i = 0; i < schedule->count; i++)
         json_array_append_new(ledger->records, json_null());
     for (int i = 0; i < schedule->count; i++) {
-        json_t *record = json_load_file(record_path(ledger, schedule->slots[i]).text, 0, NULL);
+        json_t *record = json_load_file(record_path(ledger, schedule->slots[i]).text, 0, nullptr);
         json_object_del(record, "command");
         json_array_set_new(ledger->records, schedule_index(schedule, schedule->slots[i]), record);
     }
@@ -147,7 +147,7 @@ void ledger_close(struct ledger *ledger)
 json_t *ledger_record(const struct ledger *ledger, struct slot slot)
 {
     json_t *record = json_array_get(ledger->records, schedule_index(&ledger->schedule, slot));
-    return json_is_object(record) ? record : NULL;
+    return json_is_object(record) ? record : nullptr;
 }
 
 int ledger_keep(struct ledger *ledger, struct slot slot, json_t *record, struct error *error)

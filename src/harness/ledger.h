@@ -22,8 +22,8 @@ int ledger_open(struct ledger *ledger, const json_t *plan, const char *directory
                 struct error *error);
 void ledger_close(struct ledger *ledger);
 
-/* NULL if the run is still to do. */
+/* null if the run is still to do. */
 json_t *ledger_record(const struct ledger *ledger, struct slot slot);
 
-/* Takes over `record`. NULL makes the run one to do again. */
+/* Takes over `record`. null makes the run one to do again. */
 int ledger_keep(struct ledger *ledger, struct slot slot, json_t *record, struct error *error);

@@ -33,12 +33,12 @@ static const json_t *find_section(const json_t *sections, const char *kind, cons
     json_array_foreach (sections, i, section)
         if (is_kind(section, kind) && (!name || !strcasecmp(json_text_at(section, "name"), name)))
             return section;
-    return NULL;
+    return nullptr;
 }
 
 static int check_title(const json_t *sections, const json_t *section, struct error *error)
 {
-    static const char *const kinds[] = {"application", "variant", "suite", "variables", NULL};
+    static const char *const kinds[] = {"application", "variant", "suite", "variables", nullptr};
     const char *kind = json_text_at(section, "kind"), *name = json_text_at(section, "name");
     if (sections_check_word(kind, kinds, error) < 0)
         return -1;
@@ -124,7 +124,7 @@ static int complete_sections(json_t *sections, const json_t *defaults,
     size_t i;
     if (json_array_size(sections) > 2 * (size_t)MAX_APPLICATIONS)
         return error_set(error, "a suite may have up to %d applications", MAX_APPLICATIONS);
-    if (!find_section(sections, "variant", NULL))
+    if (!find_section(sections, "variant", nullptr))
         json_array_foreach (defaults, i, section)
             if (is_kind(section, "variant"))
                 json_array_append(sections, section);
@@ -132,7 +132,7 @@ static int complete_sections(json_t *sections, const json_t *defaults,
     json_array_foreach (sections, i, section)
         if (check_title(sections, section, error) < 0)
             return sections_blame(section, error);
-    if (!find_section(sections, "application", NULL))
+    if (!find_section(sections, "application", nullptr))
         return error_set(error, "%s has no [application NAME]", request->suite);
     return 0;
 }
@@ -149,7 +149,7 @@ static int fill(json_t *plan, const struct plan_request *request, const json_t *
         json_object_set_new(plan, "repeats",
                             variables_integer(variables, "repeats", 1, MAX_REPEATS, error)) ||
         gather(&applications, sections, variables, request->directory, error) < 0 ||
-        gather(&variants, sections, variables, NULL, error) < 0)
+        gather(&variants, sections, variables, nullptr, error) < 0)
         return -1;
     const size_t round = json_array_size(applications.members) * json_array_size(variants.members);
     if (json_measurement(plan, "repeats") * (double)round > MAX_RUNS)
@@ -160,7 +160,7 @@ static int fill(json_t *plan, const struct plan_request *request, const json_t *
 json_t *plan_create(const struct plan_request *request, struct error *error)
 {
     json_t *defaults = sections_read(installation_data("bench/defaults.ini").text, error);
-    json_t *sections = defaults ? sections_read(request->suite, error) : NULL;
+    json_t *sections = defaults ? sections_read(request->suite, error) : nullptr;
     json_t *variables = json_object();
     json_t *plan =
         json_pack("{so sb s[] s[]}", "suite", json_text(plan_suite_name(request->suite).text),
@@ -169,7 +169,7 @@ json_t *plan_create(const struct plan_request *request, struct error *error)
         gather_variables(variables, request, defaults, sections, error) < 0 ||
         fill(plan, request, sections, variables, error) < 0) {
         json_decref(plan);
-        plan = NULL;
+        plan = nullptr;
     }
     json_decref(variables);
     json_decref(sections);

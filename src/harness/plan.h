@@ -4,8 +4,6 @@
 #include "base/file.h"
 #include "report/json.h"
 
-#include <stdbool.h>
-
 enum { MAX_APPLICATIONS = 500, MAX_VARIANTS = 64, MAX_REPEATS = 1000, MAX_RUNS = 100000 };
 
 struct plan_request {

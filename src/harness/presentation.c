@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 /* In percentage points. A wider interval says nothing, at great length. */
-static const double widest_shown = 200;
+static constexpr double widest_shown = 200;
 
 static const char *const changes[] = {"saving", "slowdown", "edp_saving"};
 
@@ -58,7 +58,7 @@ static void widen(struct widths *widths, const json_t *rows, const char *name_ke
     const json_t *row;
     size_t i;
     json_array_foreach (rows, i, row) {
-        widths->name = MAX(widths->name, print_text(json_text_at(row, name_key), NULL));
+        widths->name = MAX(widths->name, print_text(json_text_at(row, name_key), nullptr));
         for (int c = 0; c < COUNT_OF(changes); c++)
             widths->columns[c] = MAX(widths->columns[c], (int)strlen(format_change(row, c).text));
     }

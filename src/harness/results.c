@@ -65,8 +65,8 @@ static void compare(const json_t *record, const json_t *baseline, int applicatio
 static json_t *sum_up_cell(const struct ledger *ledger, const json_t *variant, struct slot slot,
                            struct changes *changes)
 {
-    struct series energy = {0}, time = {0};
-    void *passed[MAX_REPEATS] = {0};
+    struct series energy = {}, time = {};
+    void *passed[MAX_REPEATS] = {};
     int failed = 0;
     for (slot.repeat = 0; slot.repeat < ledger->schedule.repeats; slot.repeat++) {
         json_t *record = ledger_record(ledger, slot);
@@ -94,7 +94,7 @@ static json_t *sum_up_cell(const struct ledger *ledger, const json_t *variant, s
 static json_t *sum_up_variant(const struct ledger *ledger, int v, json_t *applications)
 {
     const json_t *planned = json_array_get(json_object_get(ledger->plan, "variants"), v);
-    struct changes changes = {0};
+    struct changes changes = {};
     int compared = 0;
     for (int a = 0; a < ledger->schedule.application_count; a++) {
         json_array_append_new(json_object_get(json_array_get(applications, a), "results"),

@@ -57,7 +57,7 @@ static void add_simulator(json_t *words, const struct run *run)
     add_word(words, "--");
 }
 
-static json_t *preload_assignment(void)
+static json_t *preload_assignment()
 {
     const char *others = getenv("LD_PRELOAD");
     if (others && strstr(others, "libpcap_mpi.so"))
@@ -182,15 +182,15 @@ json_t *run_perform(const struct run *run, struct error *error)
     const double began = clock_now();
     file_remove_tree(run->directory.text);
     if (file_make_directories(run->directory.text, error) < 0)
-        return NULL;
+        return nullptr;
     const enum ending ending = launch(run, error);
     if (ending == ENDED_BY_INTERRUPT)
-        return NULL;
+        return nullptr;
     json_t *figures = ending == ENDED_WELL ? evidence_read(file_of(run, "report.json").text,
                                                            run->application, run->variant, error)
-                                           : NULL;
+                                           : nullptr;
     const char *status = figures ? "passed" : ending == ENDED_BY_TIMEOUT ? "hung" : "failed";
-    json_t *record = run_record(run, status, figures ? NULL : error->text);
+    json_t *record = run_record(run, status, figures ? nullptr : error->text);
     if (figures) {
         const double own_s = transcript_seconds(file_of(run, "output.txt").text, run->application);
         json_object_update_new(record, figures);

@@ -4,8 +4,6 @@
 #include "base/file.h"
 #include "harness/schedule.h"
 
-#include <stdbool.h>
-
 struct run {
     const json_t *plan, *application, *variant;
     struct slot slot;
@@ -25,7 +23,7 @@ json_t *run_step_command(const json_t *application, const json_t *step);
 int run_prepare(const json_t *application, struct error *error);
 
 /*
- * Runs and judges it. Returns its record, whose status is passed, failed or hung; or NULL if we
+ * Runs and judges it. Returns its record, whose status is passed, failed or hung; or null if we
  * were interrupted or cannot write, which is not the run's fault.
  */
 json_t *run_perform(const struct run *run, struct error *error);

@@ -23,7 +23,7 @@ struct schedule schedule_create(const json_t *plan)
     schedule.count = schedule.application_count * schedule.variant_count * schedule.repeats;
     struct slot *next = schedule.slots = calloc(schedule.count, sizeof *next);
     struct random random = {(uint64_t)json_measurement(plan, "seed")};
-    int applications[MAX_APPLICATIONS] = {0}, variants[MAX_VARIANTS] = {0};
+    int applications[MAX_APPLICATIONS] = {}, variants[MAX_VARIANTS] = {};
     for (int repeat = 0; next && repeat < schedule.repeats; repeat++) {
         shuffle(applications, schedule.application_count, &random);
         for (int a = 0; a < schedule.application_count; a++) {

@@ -13,7 +13,7 @@ struct slot {
 struct schedule {
     int application_count, variant_count, repeats;
     int count;
-    struct slot *slots; /* to be freed with free(); NULL if memory ran out */
+    struct slot *slots; /* to be freed with free(); null if memory ran out */
 };
 
 /* More repeats only add to the end of the order. */

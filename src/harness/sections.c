@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <ini.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,7 +82,7 @@ static char *next_line(char *buffer, int size, void *context)
 {
     struct reading *reading = context;
     if (!*reading->lines.rest || reading->failed)
-        return NULL;
+        return nullptr;
     gather_line(reading);
     char *line = reading->line.text;
     if (*line == '[') {
@@ -96,9 +95,8 @@ static char *next_line(char *buffer, int size, void *context)
     return buffer;
 }
 
-static int take_entry(void *context, const char *section, const char *key, const char *cut_value)
+static int take_entry(void *context, const char *, const char *key, const char *)
 {
-    (void)section, (void)cut_value;
     struct reading *reading = context;
     const json_t *last = json_array_get(reading->sections, json_array_size(reading->sections) - 1);
     if (!last)
@@ -116,7 +114,7 @@ json_t *sections_read(const char *path, struct error *error)
     struct bytes file;
     if (bytes_read_file(path, MAX_TYPED_BYTES, &file) < 0) {
         error_errno(error, "cannot read %s", path);
-        return NULL;
+        return nullptr;
     }
     struct reading reading = {
         .path = path, .line_number = 1, .sections = json_array(), .error = error};
@@ -129,7 +127,7 @@ json_t *sections_read(const char *path, struct error *error)
     if (!reading.failed)
         return reading.sections;
     json_decref(reading.sections);
-    return NULL;
+    return nullptr;
 }
 
 int sections_blame(const json_t *line, struct error *error)

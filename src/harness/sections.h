@@ -14,5 +14,5 @@ json_t *sections_read(const char *path, struct error *error);
 /* Puts the place of a section or an entry before the message. Returns -1. */
 int sections_blame(const json_t *line, struct error *error);
 
-/* Refuses a word that is none of `known`, which ends in NULL, and suggests the right one. */
+/* Refuses a word that is none of `known`, which ends in null, and suggests the right one. */
 int sections_check_word(const char *word, const char *const known[], struct error *error);

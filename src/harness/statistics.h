@@ -1,7 +1,7 @@
 /* Means with 95% confidence intervals, by Student's t. */
 #pragma once
 
-/* Start one as `(struct series){0}`. */
+/* Start one as `(struct series){}`. */
 struct series {
     int count;
     double mean, squares; /* of the deviations from the mean */

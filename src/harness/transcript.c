@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <regex.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -6,7 +6,6 @@
 #include "harness/sections.h"
 #include "harness/words.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -48,7 +47,8 @@ int variables_put_built_in(json_t *variables, const char *suite_path, struct err
 
 static int put_entry(json_t *own, bool is_option, json_t *entry, struct error *error)
 {
-    static const char *const options[] = {"launcher", "ranks", "timeout", "repeats", "seed", NULL};
+    static const char *const options[] = {"launcher", "ranks", "timeout",
+                                          "repeats",  "seed",  nullptr};
     const char *key = json_text_at(entry, "key");
     if (is_option && sections_check_word(key, options, error) < 0)
         return sections_blame(entry, error);
@@ -76,7 +76,7 @@ int variables_put_sections(json_t *variables, const json_t *sections, struct err
 
 int variables_override(json_t *variables, const char *assignment, struct error *error)
 {
-    const char *equals = strchr(assignment, '='), *name, *close = NULL;
+    const char *equals = strchr(assignment, '='), *name, *close = nullptr;
     if (!equals)
         return error_set(error, "--set takes NAME=VALUE, not '%.80s'", assignment);
     const struct path typed = path_format("%.*s", (int)(equals - assignment), assignment);
@@ -107,5 +107,5 @@ json_t *variables_integer(const json_t *variables, const char *name, long low, l
                   text.text);
     }
     sections_blame(json_object_get(variables, name), error);
-    return NULL;
+    return nullptr;
 }

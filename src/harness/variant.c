@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -114,7 +113,7 @@ int variant_read(json_t *variant, const json_t *section, const json_t *variables
                                json_measured(policy == POLICY_AUTO ? budget : NAN));
 }
 
-json_t *variant_baseline_section(void)
+json_t *variant_baseline_section()
 {
     /* Without counters, so that their cost counts against the others. */
     return json_pack("{ss ss s[{ss ss} {ss ss}]}", "kind", "variant", "name", "uncapped", "entries",

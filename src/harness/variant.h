@@ -12,4 +12,4 @@ int variant_read(json_t *variant, const json_t *section, const json_t *variables
                  struct error *error);
 
 /* The section of the variant that the others are compared with. */
-json_t *variant_baseline_section(void);
+json_t *variant_baseline_section();

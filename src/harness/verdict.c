@@ -1,10 +1,9 @@
 #include "harness/verdict.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 #define ADD(sentence, format, ...)                                                                 \
-    (*(sentence) = path_format("%s" format, (sentence)->text, ##__VA_ARGS__))
+    (*(sentence) = path_format("%s" format, (sentence)->text __VA_OPT__(, ) __VA_ARGS__))
 
 static double percent(const json_t *object, const char *key)
 {
@@ -55,7 +54,7 @@ static void add_budget(struct path *sentence, const json_t *applications, size_t
                        double budget)
 {
     int kept = 0, broken = 0, open = 0;
-    const json_t *application, *worst = NULL;
+    const json_t *application, *worst = nullptr;
     double worst_percent = -INFINITY;
     size_t a;
     json_array_foreach (applications, a, application) {

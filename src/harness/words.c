@@ -1,7 +1,7 @@
 #include "harness/words.h"
 
 #include <ctype.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +54,7 @@ static int append_product(struct expansion *expansion, char *names, struct path 
         char *end;
         if (append_variable(expansion, name, &factor) < 0)
             return -1;
-        if (__builtin_mul_overflow(product, strtol(factor.text, &end, 10), &product) || *end)
+        if (ckd_mul(&product, product, strtol(factor.text, &end, 10)) || *end)
             return error_set(expansion->error, "cannot multiply by {%s}, which is '%.80s'", name,
                              factor.text);
     }
@@ -102,7 +102,7 @@ static int refuse_shell_syntax(const char *piece, char quote, struct error *erro
                      *found);
 }
 
-/* Returns the text after the word, or NULL. */
+/* Returns the text after the word, or null. */
 static const char *take_word(struct expansion *expansion, const char *text, struct path *word)
 {
     while (*text && !isblank(*text)) {
@@ -110,13 +110,13 @@ static const char *take_word(struct expansion *expansion, const char *text, stru
         const size_t length = strcspn(text, quote ? (char[]){quote, '\0'} : " \t\"'");
         if (quote && !text[length]) {
             error_set(expansion->error, "a %c is never closed", quote);
-            return NULL;
+            return nullptr;
         }
         const struct path piece = path_format("%.*s", (int)length, text);
         if (quote == '\'' ? append(expansion, text, length, word) < 0
                           : refuse_shell_syntax(piece.text, quote, expansion->error) < 0 ||
                                 expand(expansion, piece.text, word) < 0)
-            return NULL;
+            return nullptr;
         text += length + !!quote;
     }
     return text;
@@ -135,7 +135,7 @@ json_t *words_split(const char *text, const json_t *variables, struct error *err
     if (text)
         error_set(error, "the value is empty");
     json_decref(words);
-    return NULL;
+    return nullptr;
 }
 
 void words_print(const json_t *words, FILE *out)

@@ -12,18 +12,19 @@
 #include <unistd.h>
 
 /* Kernels before 5.3 have no pidfd; there we ask this often whether the client lives. */
-static const double roll_call_s = 0.25;
+static constexpr double roll_call_s = 0.25;
 
 /* The root keeper rests between a client's requests, so that none can fill a CPU or the log. */
-static const double request_gap_s = 0.001, failure_gap_s = 0.1;
+static constexpr double request_gap_s = 0.001;
+static constexpr double failure_gap_s = 0.1;
 
 enum { CONNECTION, CLIENT_EXIT, SIGNALS, WATCHED_COUNT };
 
-void attend_block_signals(void)
+void attend_block_signals()
 {
     sigset_t signals;
     sigfillset(&signals);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
 }
 
 int attend_watch_signals(int other)
@@ -52,7 +53,7 @@ static bool answer(struct session *session, int connection, struct error *cause)
     if (companion_receive(connection, &request, sizeof request, 0) < 0) {
         if (errno != EBADMSG)
             return false;
-        request = (struct keeper_request){0}; /* of no protocol */
+        request = (struct keeper_request){}; /* of no protocol */
     }
     const struct keeper_reply reply = session_answer(session, request);
     if (reply.last) {

@@ -4,7 +4,7 @@
 #include "keeper/session.h"
 
 /* Holds back every signal, so that none ends us before the caps are back. */
-void attend_block_signals(void);
+void attend_block_signals();
 
 /* A descriptor for the held-back signals that ask us to stop, and for `other` unless it is 0. */
 int attend_watch_signals(int other);

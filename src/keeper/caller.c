@@ -45,5 +45,5 @@ void caller_review(struct caller *caller, const char *sysroot, const struct topo
 void caller_close(struct caller *caller)
 {
     neighbours_destroy(caller->neighbours);
-    caller->neighbours = NULL;
+    caller->neighbours = nullptr;
 }

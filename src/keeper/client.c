@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 /* More than all the retries of a request take on firmware that keeps timing out. */
-static const double patience_s = 6;
+static constexpr double patience_s = 6;
 
-static const double renewal_period_s = 0.5;
+static constexpr double renewal_period_s = 0.5;
 
 /* A job step may start while the keeper of a killed one is still restoring. */
 enum { SUCCESSION_MS = 100 };
@@ -51,7 +51,7 @@ static int start(struct keeper *keeper, struct error *error)
 {
     char pid[16];
     snprintf(pid, sizeof pid, "%d", getpid());
-    const char *const argv[] = {"pcap-mpi-keeper", keeper->sysroot, pid, NULL};
+    const char *const argv[] = {"pcap-mpi-keeper", keeper->sysroot, pid, nullptr};
     keeper->out_of_step = false;
     return keeper->connection = keeper->own ? companion_start(argv, keeper->environment, error)
                                             : call_service(keeper->sysroot, error);
@@ -62,13 +62,13 @@ static struct keeper *create(struct keeper initial, struct error *error)
     struct keeper *keeper = malloc(sizeof *keeper);
     if (!keeper) {
         error_errno(error, "cannot start the keeper");
-        return NULL;
+        return nullptr;
     }
     *keeper = initial;
     if (start(keeper, error) >= 0)
         return keeper;
     free(keeper);
-    return NULL;
+    return nullptr;
 }
 
 struct keeper *keeper_create(const char *sysroot, char *const environment[], struct error *error)
@@ -137,7 +137,7 @@ const char *keeper_farewell(struct keeper *keeper)
     struct keeper_reply reply;
     if (!keeper->farewell.text[0])
         receive(keeper, &reply, 0);
-    return keeper->farewell.text[0] ? keeper->farewell.text : NULL;
+    return keeper->farewell.text[0] ? keeper->farewell.text : nullptr;
 }
 
 /* A dying process may close its connection before its locks, so its successor waits for them. */
@@ -148,7 +148,7 @@ static void replace_dead(struct keeper *keeper)
         return;
     ask(keeper,
         (struct keeper_request){.verb = KEEPER_RECOVER, .patience_ms = KEEPER_MOST_PATIENCE_MS},
-        NULL, &ignored);
+        nullptr, &ignored);
     close(keeper->connection);
 }
 
@@ -178,7 +178,7 @@ void keeper_renew(struct keeper *keeper)
 
 int keeper_recover(struct keeper *keeper, struct error *error)
 {
-    return ask(keeper, (struct keeper_request){.verb = KEEPER_RECOVER}, NULL, error);
+    return ask(keeper, (struct keeper_request){.verb = KEEPER_RECOVER}, nullptr, error);
 }
 
 int keeper_acquire(struct keeper *keeper, const struct cap *cap, double floor_share,
@@ -214,6 +214,6 @@ int keeper_measure(struct keeper *keeper, int package, double *watts, struct err
 
 int keeper_release(struct keeper *keeper, int package, struct error *error)
 {
-    return ask(keeper, (struct keeper_request){.verb = KEEPER_RELEASE, .package = package}, NULL,
+    return ask(keeper, (struct keeper_request){.verb = KEEPER_RELEASE, .package = package}, nullptr,
                error);
 }

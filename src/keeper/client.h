@@ -24,7 +24,7 @@ void keeper_destroy(struct keeper *keeper);
 /* Turns readable between requests only if the keeper has died or ended the session. */
 int keeper_descriptor(const struct keeper *keeper);
 
-/* Why the keeper has ended the session; NULL if it has not, or died without a word. */
+/* Why the keeper has ended the session; null if it has not, or died without a word. */
 const char *keeper_farewell(struct keeper *keeper);
 
 /* To be called at least once a second, or the leases lapse. It never waits. */

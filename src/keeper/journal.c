@@ -30,7 +30,7 @@ static json_t *pack_state(const struct cap_state *state)
     if (json_array_size(zones) == (size_t)state->zone_count)
         return zones;
     json_decref(zones);
-    return NULL;
+    return nullptr;
 }
 
 int journal_save(const struct journal *journal, const char *path, struct error *error)
@@ -48,7 +48,8 @@ int journal_save(const struct journal *journal, const char *path, struct error *
 
 bool journal_takes(const struct cap_state *found)
 {
-    static const double least_w = 5, most_w = 4000;
+    static constexpr double least_w = 5;
+    static constexpr double most_w = 4000;
     return cap_state_watts(found) >= least_w && cap_state_watts(found) <= most_w;
 }
 
@@ -75,7 +76,7 @@ int journal_load(struct journal *journal, const char *path, struct error *error)
     char text[1024];
     if (state_read(path, text, sizeof text) < 0)
         return error_errno(error, "cannot read %s", path);
-    json_t *root = json_loads(text, 0, NULL), *found, *held;
+    json_t *root = json_loads(text, 0, nullptr), *found, *held;
     const char *backend;
     int format;
     journal->least_w = 0;

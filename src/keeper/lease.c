@@ -12,10 +12,10 @@
 #include <unistd.h>
 
 /* RAPL rounds each zone's limit down to its power unit. */
-static const double rounding_w = 1;
+static constexpr double rounding_w = 1;
 
 /* Other firmware may round more coarsely, and a cap of ours must never pass for someone else's. */
-static const double coarsest_rounding = 0.05;
+static constexpr double coarsest_rounding = 0.05;
 
 struct lease {
     int lock;
@@ -31,22 +31,24 @@ static struct lease *lock_socket(const char *sysroot, int package, struct error 
 {
     struct path path = path_format("%s" STATE_DIRECTORY "/socket-%d.lock", sysroot, package);
     if (state_make_directory(sysroot, error) < 0)
-        return NULL;
+        return nullptr;
     struct lease *lease = calloc(1, sizeof *lease);
     if (!lease) {
         error_errno(error, "cannot lock %s", path.text);
-        return NULL;
+        return nullptr;
     }
     lease->journal_path = journal_path(sysroot, package);
     lease->lock = state_open(path.text, O_RDWR | O_CREAT, STATE_SHARED_MODE);
     if (lease->lock >= 0 && flock(lease->lock, LOCK_EX | LOCK_NB) == 0)
         return lease;
-    if (errno == EWOULDBLOCK)
+    const int cause = errno;
+    if (cause == EWOULDBLOCK)
         error_set(error, "another job holds the cap of socket %d", package);
     else
         error_errno(error, "cannot lock %s", path.text);
     lease_destroy(lease);
-    return NULL;
+    errno = cause;
+    return nullptr;
 }
 
 void lease_destroy(struct lease *lease)
@@ -72,7 +74,7 @@ static int write_journal(struct lease *lease, struct cap_state held, double leas
 /* Half a write must not pass for someone else's. */
 static int announce_write(struct lease *lease, double least_w, struct error *error)
 {
-    return write_journal(lease, (struct cap_state){0}, least_w, error);
+    return write_journal(lease, (struct cap_state){}, least_w, error);
 }
 
 static bool is_overtaken(const struct lease *lease, const struct cap_state *now)
@@ -164,7 +166,7 @@ struct lease *lease_acquire(const char *sysroot, const char *backend, int packag
     /* The device first: lacking it is the cause that the user needs to hear of. */
     struct cap cap;
     if (cap_open(&cap, sysroot, backend, package, error) < 0 || cap_check_writable(&cap, error) < 0)
-        return NULL;
+        return nullptr;
     struct lease *lease = lock_socket(sysroot, package, error);
     if (lease && inherit(lease, sysroot, package, error) != RESTORE_FAILED) {
         lease->cap = cap;
@@ -172,7 +174,7 @@ struct lease *lease_acquire(const char *sysroot, const char *backend, int packag
             return lease;
     }
     lease_destroy(lease);
-    return NULL;
+    return nullptr;
 }
 
 double lease_found_watts(const struct lease *lease)

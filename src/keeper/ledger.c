@@ -26,9 +26,9 @@ static const struct metric socket_metrics[SOCKET_METRIC_COUNT] = {
 struct ledger *ledger_create(const char *sysroot)
 {
     struct ledger *ledger =
-        mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (ledger == MAP_FAILED)
-        return NULL;
+        return nullptr;
     ledger->sysroot = sysroot;
     return ledger;
 }

@@ -4,14 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { FIRST_PASSED_DESCRIPTOR = 3 };
 
-static bool is_activated(void)
+static bool is_activated()
 {
     const char *heir = getenv("LISTEN_PID");
     return heir && atoi(heir) == getpid();

@@ -34,7 +34,7 @@ struct keeper_request {
     double watts;         /* set */
 };
 
-_Static_assert(sizeof(struct keeper_request) == 48, "A new layout needs a new KEEPER_PROTOCOL.");
+static_assert(sizeof(struct keeper_request) == 48, "A new layout needs a new KEEPER_PROTOCOL.");
 
 struct keeper_reply {
     struct error failure; /* empty on success */

@@ -16,9 +16,11 @@
 
 /* A job has one session a node. A place stays taken for a while, which also bounds the forks. */
 enum { MAX_SESSIONS = 1024, MAX_USER_SESSIONS = 32 };
-static const double least_stay_s = 1;
+static constexpr double least_stay_s = 1;
 
-static const double metrics_period_s = 2, first_retry_s = 1, last_retry_s = 600;
+static constexpr double metrics_period_s = 2;
+static constexpr double first_retry_s = 1;
+static constexpr double last_retry_s = 600;
 
 struct place {
     pid_t worker; /* 0 once it has ended */
@@ -58,7 +60,7 @@ static struct session start_session(const struct service *service, pid_t client,
     return session;
 }
 
-static _Noreturn void exit_session(struct session *session, bool failed)
+[[noreturn]] static void exit_session(struct session *session, bool failed)
 {
     warden_destroy(session->warden);
     _exit(failed ? EXIT_FAILURE : 0);
@@ -82,7 +84,7 @@ static void sweep(struct service *service)
 static struct place *find_place(struct service *service, uid_t user)
 {
     const double now = clock_now();
-    struct place *vacant = NULL;
+    struct place *vacant = nullptr;
     int taken = 0;
     for (struct place *place = service->places; place < service->places + MAX_SESSIONS; place++) {
         if (place->worker || now < place->taken_until)
@@ -90,7 +92,7 @@ static struct place *find_place(struct service *service, uid_t user)
         else
             vacant = place;
     }
-    return taken < MAX_USER_SESSIONS ? vacant : NULL;
+    return taken < MAX_USER_SESSIONS ? vacant : nullptr;
 }
 
 static int start_worker(struct service *service, int connection, struct error *error)
@@ -118,7 +120,7 @@ static int start_worker(struct service *service, int connection, struct error *e
 
 static void welcome(struct service *service)
 {
-    int connection = accept4(service->listener, NULL, NULL, SOCK_CLOEXEC);
+    int connection = accept4(service->listener, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection < 0)
         return;
     struct error refusal = service->fault;

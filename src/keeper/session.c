@@ -7,7 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static const double persistence_s = 10, pause_s = 0.1, lock_period_s = 0.005;
+static constexpr double persistence_s = 10;
+static constexpr double pause_s = 0.1;
+static constexpr double lock_period_s = 0.005;
 
 static bool is_well_formed(const struct keeper_request *request)
 {
@@ -96,7 +98,7 @@ static int release(struct session *session, int held, struct error *error)
     if (session->warden)
         warden_note_release(session->warden, session->sockets[held].package, outcome);
     lease_destroy(session->sockets[held].lease);
-    session->sockets[held].lease = NULL;
+    session->sockets[held].lease = nullptr;
     return 0;
 }
 
@@ -125,7 +127,7 @@ static int serve(struct session *session, struct keeper_request *request, double
 
 struct keeper_reply session_answer(struct session *session, struct keeper_request request)
 {
-    struct keeper_reply reply = {0};
+    struct keeper_reply reply = {};
     struct error failure;
     errno = 0;
     reply.last = request.protocol != KEEPER_PROTOCOL || !is_well_formed(&request);
@@ -157,7 +159,7 @@ int session_end(struct session *session)
     for (int i = 0; i < MAX_SOCKETS; i++) {
         result = session->sockets[i].lease ? -1 : result;
         lease_destroy(session->sockets[i].lease);
-        session->sockets[i].lease = NULL;
+        session->sockets[i].lease = nullptr;
     }
     if (result < 0 && session->warden)
         warden_note_refusal(session->warden, error.text);

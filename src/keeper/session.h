@@ -6,7 +6,7 @@
 /* Start one with only the first two set. */
 struct session {
     const char *sysroot;
-    struct warden *warden; /* NULL in a keeper that runs as its client's user */
+    struct warden *warden; /* null in a keeper that runs as its client's user */
     struct {
         int package;
         struct lease *lease;

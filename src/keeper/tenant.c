@@ -30,7 +30,7 @@ int tenant_move_out(const char *sysroot, unsigned long job, struct error *error)
 {
     struct tenant tenant;
     return tenant_find(sysroot, &tenant) && tenant.job == job
-               ? tenant_move_in(sysroot, &(struct tenant){0}, error)
+               ? tenant_move_in(sysroot, &(struct tenant){}, error)
                : 0;
 }
 
@@ -38,7 +38,7 @@ bool tenant_find(const char *sysroot, struct tenant *tenant)
 {
     char text[96];
     struct tenant found;
-    *tenant = (struct tenant){0};
+    *tenant = (struct tenant){};
     if (state_read(record_path(sysroot).text, text, sizeof text) < 0)
         return errno != ENOENT;
     if (sscanf(text, "job %lu user %lu cpus %lu", &found.job, &found.user, &found.cpu_count) == 3)

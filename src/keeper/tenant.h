@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 
-#include <stdbool.h>
-
 /* All zero between jobs. */
 struct tenant {
     unsigned long job;

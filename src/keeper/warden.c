@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const double finest_reading_s = 0.1;
+static constexpr double finest_reading_s = 0.1;
 
 /* So many changes may come at once, before the rate limit spaces them out. */
 enum { BURST = 4 };

@@ -12,7 +12,7 @@ int checkpoint_open(struct checkpoint *checkpoint, const char *output, uint32_t 
                     struct error *error)
 {
     struct stat status;
-    *checkpoint = (struct checkpoint){0};
+    *checkpoint = (struct checkpoint){};
     if (stat(output, &status) == 0 && S_ISDIR(status.st_mode))
         return error_set(error, "cannot write %s: it is a directory", output);
     if (lstat(output, &status) == 0 && !S_ISREG(status.st_mode))

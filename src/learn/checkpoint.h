@@ -7,8 +7,6 @@
 #include "base/bytes.h"
 #include "base/file.h"
 
-#include <stdbool.h>
-
 /* Functions that take one do nothing if its path is empty. */
 struct checkpoint {
     struct path directory;

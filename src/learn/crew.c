@@ -7,7 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double first_pause_s = 0.005, longest_pause_s = 0.5;
+static constexpr double first_pause_s = 0.005;
+static constexpr double longest_pause_s = 0.5;
 
 struct crew crew_from_environment(char *const environment[], const struct checkpoint *checkpoint)
 {
@@ -99,7 +100,7 @@ int crew_pause(const struct crew *crew, double *pause_s, struct error *error)
 
 void crew_give_up(const struct crew *crew, const struct error *why)
 {
-    struct error note = {0}, ignored;
+    struct error note = {}, ignored;
     error_set(&note, "%s", why->text);
     if (crew->size > 1)
         checkpoint_put(crew->checkpoint, ".failure", 0, &note, sizeof note, &ignored);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A time of exactly the budget must not exceed it through rounding. */
-static const double rounding = 1e-9;
+static constexpr double rounding = 1e-9;
 
 static bool is_cap(const char *target)
 {

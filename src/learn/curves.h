@@ -3,8 +3,6 @@
 
 #include "table/table.h"
 
-#include <stdbool.h>
-
 enum { MAX_CURVE_POINTS = 128 };
 
 /* Columns label_found_cap_w, label_time_<P> and label_power_<P>, at P percent of the cap found. */

@@ -10,7 +10,7 @@
 enum { ROWS_AT_ONCE = 2048 };
 
 /* Far above any count of events, and so far below FLT_MAX that a difference cannot overflow. */
-static const double largest_number = 1e37;
+static constexpr double largest_number = 1e37;
 
 static struct dataset *allocate(const struct model_info *info, int rows, struct error *error)
 {
@@ -26,7 +26,7 @@ static struct dataset *allocate(const struct model_info *info, int rows, struct 
     }
     error_set(error, "there is no memory for %d rows of %zu features", rows, width);
     dataset_destroy(dataset);
-    return NULL;
+    return nullptr;
 }
 
 void dataset_destroy(struct dataset *dataset)
@@ -64,14 +64,14 @@ static struct dataset *from_columns(const struct table *table, const struct mode
 {
     struct dataset *dataset = allocate(info, table_rows(table), error);
     if (!dataset)
-        return NULL;
+        return nullptr;
     for (int row = 0; row < dataset->rows; row++)
         dataset->table_rows[row] = row;
     if (copy_columns(table, columns, info->feature_count, dataset->features, error) == 0 &&
         (target < 0 || copy_columns(table, &target, 1, dataset->targets, error) == 0))
         return dataset;
     dataset_destroy(dataset);
-    return NULL;
+    return nullptr;
 }
 
 int dataset_gap(const struct dataset *dataset, int row)
@@ -94,7 +94,7 @@ static void copy_row(struct dataset *to, int row, const struct dataset *from, in
 static int drop_gaps(struct dataset *dataset, const struct table *table, struct error *error)
 {
     /* By feature, after those of the target. */
-    int gaps[MAX_MODEL_FEATURES + 1] = {0}, first_row[MAX_MODEL_FEATURES + 1] = {0};
+    int gaps[MAX_MODEL_FEATURES + 1] = {}, first_row[MAX_MODEL_FEATURES + 1] = {};
     int kept = 0, worst = 0;
     for (int row = 0; row < dataset->rows; row++) {
         int gap = dataset_gap(dataset, row) + 1;
@@ -128,19 +128,19 @@ struct dataset *dataset_create(struct table *table, const struct selection *sele
     const char *names[MAX_MODEL_FEATURES];
     struct model_info info = {.feature_names = names};
     if (selection->target && (target = table_require(table, selection->target, error)) < 0)
-        return NULL;
+        return nullptr;
     info.target = target < 0 ? "" : table_name(table, target);
     if (selection_provenance(table, selection, &info, error) < 0)
-        return NULL;
+        return nullptr;
     if ((info.feature_count = selection_features(table, selection, columns, error)) < 0)
-        return NULL;
+        return nullptr;
     for (int i = 0; i < info.feature_count; i++)
         names[i] = table_name(table, columns[i]);
     struct dataset *dataset = from_columns(table, &info, columns, target, error);
     if (!dataset || drop_gaps(dataset, table, error) == 0)
         return dataset;
     dataset_destroy(dataset);
-    return NULL;
+    return nullptr;
 }
 
 struct dataset *dataset_for_model(const struct table *table, const struct model *model,
@@ -149,7 +149,7 @@ struct dataset *dataset_for_model(const struct table *table, const struct model 
     const struct model_info *info = model_info(model);
     int columns[MAX_MODEL_FEATURES];
     if (selection_features(table, &(struct selection){.model = info}, columns, error) < 0)
-        return NULL;
+        return nullptr;
     return from_columns(table, info, columns, -1, error);
 }
 

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Any of these may be NULL. */
+/* Any of these may be null. */
 struct selection {
     const char *target;
     const char *features; /* names with commas between; else every number column that is no label */

@@ -52,13 +52,12 @@ static bool count_neighbours(void *context, int block)
     return lookers->points;
 }
 
-static int find_cores(void *context, int home, int thread, struct error *error)
+static int find_cores(void *context, int home, [[maybe_unused]] int thread, struct error *)
 {
-    (void)thread, (void)error;
     struct scan *scan = context;
     uint32_t members = space_members(scan->space, home);
-    struct lookers lookers = {scan, home, members, {0}};
-    space_visit(scan->space, home, NULL, count_neighbours, &lookers);
+    struct lookers lookers = {scan, home, members, {}};
+    space_visit(scan->space, home, nullptr, count_neighbours, &lookers);
     scan->waiting[home] = scan->cores[home] = members & ~lookers.points;
     for (int i = 0; i < BLOCK_POINTS; i++)
         scan->waiting[home] |= lookers.counts[i] > 1 ? bit_of(i) : 0;
@@ -114,7 +113,7 @@ static void form_clusters(struct scan *scan, int rows)
         join(scan, block, bit_of(seed));
         while (scan->height > 0) {
             int home = scan->stack[--scan->height];
-            struct lookers lookers = {scan, home, scan->fresh[home], {0}};
+            struct lookers lookers = {scan, home, scan->fresh[home], {}};
             scan->fresh[home] = 0;
             space_visit(scan->space, home, any_waiting, claim_neighbours, &lookers);
             progress_add(&scan->progress, __builtin_popcount(lookers.points));
@@ -131,8 +130,10 @@ int dbscan(const struct dataset *dataset, double radius, int least_points, int t
     uint32_t *masks = calloc(blocks, 3 * sizeof *masks);
     struct scan scan = {space, BEST_VARIANT(neighbours_in), least_points,
                         .stack = calloc(blocks, 2 * sizeof(int)), .clusters = clusters};
-    int result = space && masks && scan.stack ? 0 : error_errno(error, "cannot cluster the rows");
-    if (result == 0) {
+    int result = -1;
+    if (!space || !masks || !scan.stack) {
+        error_errno(error, "cannot cluster the rows");
+    } else {
         scan.cores = masks;
         scan.waiting = masks + blocks;
         scan.fresh = masks + 2 * blocks;

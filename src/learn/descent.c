@@ -10,7 +10,7 @@ enum { SPARE_ROWS = 3 };
 struct state {
     struct course course;
     uint64_t steps;
-    _Alignas(64) float values[]; /* each of the parts below, in turn */
+    alignas(64) float values[]; /* each of the parts below, in turn */
 };
 
 enum part { WEIGHTS, MEANS, SQUARES, KEPT, PART_COUNT };
@@ -69,7 +69,7 @@ struct descent *descent_create(const struct network_recipe *recipe, int feature_
 {
     struct descent *descent = calloc(1, sizeof *descent);
     if (!descent)
-        return NULL;
+        return nullptr;
     int layers = recipe->hidden_count + 1, *widths = descent->widths;
     descent->recipe = *recipe;
     descent->layer_count = layers;
@@ -87,7 +87,7 @@ struct descent *descent_create(const struct network_recipe *recipe, int feature_
     descent->errors = bytes_allocate_zeroed(descent->signal_starts[layers + 1] * sizeof(float));
     if (!descent->state || !descent->signals || !descent->errors) {
         descent_destroy(descent);
-        return NULL;
+        return nullptr;
     }
     descent->state->course.best_loss = INFINITY;
     draw_weights(descent, random);

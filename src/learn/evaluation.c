@@ -77,7 +77,7 @@ static json_t *by_application(const struct context *context, const double *predi
     const struct groups *groups = context->evaluation->groups;
     struct score *scores = calloc(groups->count + 1, sizeof *scores);
     struct miss *misses = calloc(context->dataset->rows, sizeof *misses);
-    json_t *list = scores && misses ? json_object() : NULL;
+    json_t *list = scores && misses ? json_object() : nullptr;
     int tested = 0, failed = 0;
     for (int row = 0; list && groups->count && row < context->dataset->rows; row++) {
         score_row(context, row, predictions[row], &scores[groups->of_row[row]]);
@@ -100,7 +100,7 @@ static json_t *by_application(const struct context *context, const double *predi
     if (!failed)
         return list;
     json_decref(list);
-    return NULL;
+    return nullptr;
 }
 
 static int most_important_first(const void *left, const void *right, void *importance)
@@ -125,7 +125,7 @@ static json_t *by_feature(const struct model_info *info, double *importance)
 static int add_test(const struct context *context, json_t *report, const char *name, int folds,
                     const struct validation *validation, struct error *error)
 {
-    struct score model = {0}, constant = {0};
+    struct score model = {}, constant = {};
     for (int row = 0; row < context->dataset->rows; row++) {
         score_row(context, row, validation->predictions[row], &model);
         score_row(context, row, validation->constants[row], &constant);
@@ -144,7 +144,7 @@ static json_t *begin(struct context *context, const char *kind, bool simulated, 
     const struct evaluation *evaluation = context->evaluation;
     const struct dataset *dataset = context->dataset;
     if (curves_find(&context->curves, evaluation->table, dataset->info.target, error) < 0)
-        return NULL;
+        return nullptr;
     json_t *report = json_pack("{s:s,s:s,s:i,s:b,s:f}", "kind", kind, "target",
                                dataset->info.target, "rows", dataset->rows, "simulated", simulated,
                                "budget_percent", 100 * evaluation->budget);
@@ -158,7 +158,7 @@ static json_t *end(json_t *report, int result)
     if (result == 0)
         return report;
     json_decref(report);
-    return NULL;
+    return nullptr;
 }
 
 static int test_folds(const struct context *context, json_t *report, const char *name,
@@ -181,7 +181,7 @@ json_t *evaluation_of_recipe(const struct evaluation *evaluation, const struct r
 {
     const struct dataset *dataset = evaluation->dataset;
     struct context context = {.evaluation = evaluation, .dataset = dataset};
-    struct folds shuffled = {0}, left_out = {0};
+    struct folds shuffled = {}, left_out = {};
     json_t *report = begin(&context, recipe->kind == KIND_FOREST ? "forest" : "mlp",
                            dataset->info.simulated, error);
     int result =
@@ -212,7 +212,7 @@ json_t *evaluation_of_model(const struct evaluation *evaluation, const struct mo
 {
     const struct model_info *info = model_info(model);
     struct context context = {.evaluation = evaluation, .dataset = evaluation->dataset};
-    struct validation validation = {0};
+    struct validation validation = {};
     json_t *report =
         begin(&context, info->kind, info->simulated || context.dataset->info.simulated, error);
     int result =

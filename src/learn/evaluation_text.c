@@ -81,7 +81,7 @@ void evaluation_print(const json_t *report, FILE *out)
     print_name(json_string_value(json_object_get(report, "target")), 0, out);
     fprintf(out, ", %.0f rows%s\n", number_at(report, "rows"),
             json_is_true(json_object_get(report, "simulated")) ? ", from simulated data" : "");
-    const json_t *first = NULL;
+    const json_t *first = nullptr;
     for (int i = 0; i < COUNT_OF(tests); i++) {
         const json_t *test = json_object_get(report, tests[i].key);
         if (!test)

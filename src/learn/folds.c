@@ -7,7 +7,7 @@
 int groups_find(struct groups *groups, struct table *table, const struct dataset *dataset,
                 const char *column, struct error *error)
 {
-    *groups = (struct groups){0};
+    *groups = (struct groups){};
     int found = column ? table_require(table, column, error) : table_find(table, "application");
     if (found < 0)
         return column ? -1 : 0;
@@ -76,7 +76,7 @@ int folds_grouped(struct folds *folds, int rows, const struct groups *groups, in
 {
     *folds = (struct folds){groups->count < most ? groups->count : most, calloc(rows, sizeof(int))};
     struct group_size *sizes = calloc(groups->count, sizeof *sizes);
-    int *fold_of_group = calloc(groups->count, sizeof *fold_of_group), filled[MAX_FOLDS] = {0};
+    int *fold_of_group = calloc(groups->count, sizeof *fold_of_group), filled[MAX_FOLDS] = {};
     bool has_memory = folds->of_row && sizes && fold_of_group;
     if (has_memory) {
         for (int row = 0; row < rows; row++) {
@@ -103,7 +103,7 @@ int fold_make(struct fold *fold, const struct dataset *whole, const struct folds
               struct error *error)
 {
     int *rows = calloc(whole->rows, sizeof *rows), tested = 0;
-    *fold = (struct fold){0};
+    *fold = (struct fold){};
     if (!rows)
         return error_errno(error, "cannot split the rows");
     for (int row = 0; row < whole->rows; row++)

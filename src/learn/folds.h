@@ -12,7 +12,7 @@ struct groups {
     int *of_row;
 };
 
-/* `column` may be NULL: then the one named "application", if there is one. */
+/* `column` may be null: then the one named "application", if there is one. */
 int groups_find(struct groups *groups, struct table *table, const struct dataset *dataset,
                 const char *column, struct error *error);
 void groups_free(struct groups *groups);

@@ -46,21 +46,21 @@ static struct model *join(struct bytes *trees, int count, const struct model_inf
     if (size >= (size_t)MAX_MODEL_GIGABYTES << 30) {
         error_set(error, "the forest is larger than %d GB; lower --trees or --depth",
                   MAX_MODEL_GIGABYTES);
-        return NULL;
+        return nullptr;
     }
     struct node *nodes = bytes_allocate(size + count * sizeof(uint32_t));
     if (!nodes) {
         error_errno(error, "cannot join the trees");
-        return NULL;
+        return nullptr;
     }
-    uint32_t *roots = (uint32_t *)(nodes + size / sizeof *nodes);
+    uint32_t *roots = (uint32_t *)((char *)nodes + size);
     struct forest forest = {count, roots, 0, nodes};
     for (int i = 0; i < count; i++) {
         roots[i] = forest.node_count;
         memcpy(nodes + forest.node_count, trees[i].data, trees[i].size);
         forest.node_count += trees[i].size / sizeof *nodes;
         free(trees[i].data);
-        trees[i].data = NULL;
+        trees[i].data = nullptr;
     }
     struct model *model = forest_to_model(&forest, info, error);
     free(nodes);
@@ -74,14 +74,14 @@ struct model *forest_train(const struct recipe *recipe, const struct dataset *da
     struct training training = {.recipe = recipe, .dataset = dataset, .means = means};
     if (!(training.trees = calloc(count, sizeof *training.trees))) {
         error_errno(error, "cannot grow %d trees", count);
-        return NULL;
+        return nullptr;
     }
     bool grown = (training.ranks = ranks_create(dataset, means->threads, error)) &&
                  parallel_run(count, means->threads, grow_tree, &training, error) == 0;
     for (int thread = 0; thread < means->threads; thread++)
         grower_destroy(training.growers[thread]);
     ranks_destroy(training.ranks);
-    struct model *model = grown ? join(training.trees, count, &dataset->info, error) : NULL;
+    struct model *model = grown ? join(training.trees, count, &dataset->info, error) : nullptr;
     for (int i = 0; i < count; i++)
         free(training.trees[i].data);
     free(training.trees);

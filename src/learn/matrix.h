@@ -6,8 +6,6 @@
 
 #include "model/vector.h"
 
-#include <stdbool.h>
-
 /* Each row has room for padded(columns) numbers, and holds zeros beyond its columns. */
 struct matrix {
     float *values;

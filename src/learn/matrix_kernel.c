@@ -7,7 +7,7 @@
 enum { TILE_ROWS = 6, TILE_VECTORS = WIDTH == 16 ? 4 : 2, DOTS = 4, DOT_ROWS = TILE_VECTORS };
 
 /* Keeps the moments of an idle weight from decaying into subnormal numbers, which are slow. */
-static const float trickle = 1e-30F;
+static constexpr float trickle = 1e-30F;
 
 /* out[i][j] is the sum over k of left[i * row_step + k * depth_step] * right[k][j]. */
 struct product {
@@ -43,7 +43,7 @@ static INLINED void multiply_tile(const struct product *product, int row, int ro
     floats sums[TILE_ROWS][TILE_VECTORS];
     for (int i = 0; i < rows; i++)
         for (int v = 0; v < vectors; v++)
-            sums[i][v] = (floats){0};
+            sums[i][v] = (floats){};
     for (int k = 0; k < product->right.rows; k++) {
         const float *left = product->left + row * product->row_step + k * product->depth_step;
         const floats *right = vector_at(product->right, k, column);
@@ -91,7 +91,7 @@ void VARIANT(matrix_forward)(struct matrix inputs, struct matrix weights, struct
 {
     struct product product = {
         inputs.values, inputs.stride, 1,
-        weights,       outputs,       .floor = (floats){0} + (rectify ? 0 : -INFINITY)};
+        weights,       outputs,       .floor = (floats){} + (rectify ? 0 : -INFINITY)};
     multiply(&product, false);
 }
 
@@ -118,7 +118,7 @@ static INLINED quad totals(const floats sums[DOTS])
         for (int q = 1; q < WIDTH / 4; q++)
             parts[d] += sum.quads[q];
     }
-    quad total = {0};
+    quad total = {};
     for (int lane = 0; lane < 4; lane++)
         total += (quad){parts[0][lane], parts[1][lane], parts[2][lane], parts[3][lane]};
     return total;
@@ -132,7 +132,7 @@ static INLINED int pull_back_rows(struct matrix errors, struct matrix weights, s
             floats sums[DOT_ROWS][DOTS];
             for (int i = 0; i < rows; i++)
                 for (int d = 0; d < DOTS; d++)
-                    sums[i][d] = (floats){0};
+                    sums[i][d] = (floats){};
             for (int k = 0; k < errors.columns; k += WIDTH)
 #pragma GCC unroll 4
                 for (int i = 0; i < rows; i++)

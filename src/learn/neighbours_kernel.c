@@ -25,7 +25,7 @@ static INLINED uint32_t lanes_within(floats distances, float limit)
 uint32_t VARIANT(neighbours_in)(const struct points *points, const float *centre, int block,
                                 uint32_t wanted)
 {
-    floats distances[VECTORS] = {0};
+    floats distances[VECTORS] = {};
     for (int b = 0; b < points->band_count && wanted; b++, centre += BAND) {
         const struct band *band = &points->bands[(size_t)b * points->block_count + block];
 #pragma GCC unroll 8

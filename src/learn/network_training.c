@@ -9,7 +9,7 @@
 /* With fewer rows than this, a tenth says too little to stop by. */
 enum { LEAST_ROWS_TO_STOP_EARLY = 100, ROWS_A_REPORT = 4096 };
 
-static const double save_period_s = 2;
+static constexpr double save_period_s = 2;
 
 struct training {
     const struct network_recipe *recipe;
@@ -131,12 +131,12 @@ static struct model *run(struct training *training, bool *diverged, struct error
            !(stops_early && course->stale_epochs >= recipe->patience)) {
         if ((*diverged = !run_epoch(training))) {
             error_set(error, "the network diverged in epoch %d; lower --rate", course->epochs);
-            return NULL;
+            return nullptr;
         }
         if (course->epochs < recipe->epochs && clock_now() < saved_s + save_period_s)
             continue;
         if (save(training, error) < 0)
-            return NULL;
+            return nullptr;
         saved_s = clock_now();
     }
     progress_skip(training->means->progress, 1 - (double)course->epochs / recipe->epochs);
@@ -166,7 +166,7 @@ struct model *network_train_further(const struct recipe *recipe, const struct da
         .order = calloc(dataset->rows, sizeof(int)),
         .batch_targets = calloc(fitted.batch, sizeof(float)),
     };
-    struct model *model = NULL;
+    struct model *model = nullptr;
     *diverged = false;
     if (training.descent && training.rows && training.order && training.batch_targets)
         model = run(&training, diverged, error);

@@ -9,7 +9,7 @@ struct model *network_train(const struct recipe *recipe, const struct dataset *d
 /*
  * The same, and it leaves its last state in the checkpoint under `number`. A later call with more
  * epochs goes on from there, to the model that it would have reached from the start. A network
- * that diverges gives NULL and sets *diverged.
+ * that diverges gives null and sets *diverged.
  */
 struct model *network_train_further(const struct recipe *recipe, const struct dataset *dataset,
                                     const struct means *means, int number, bool *diverged,

@@ -37,7 +37,7 @@ static float value_of(uint32_t key)
 /* A radix sort, which returns whichever of the two arrays holds the result. */
 static struct keyed_row *sort(struct keyed_row *from, struct keyed_row *to, int count)
 {
-    int starts[DIGITS][DIGIT_VALUES] = {0};
+    int starts[DIGITS][DIGIT_VALUES] = {};
     for (int i = 0; i < count; i++)
         for (int digit = 0; digit < DIGITS; digit++)
             starts[digit][(from[i].key >> digit * DIGIT_BITS) % DIGIT_VALUES]++;
@@ -77,9 +77,8 @@ static void assign_ranks(struct ranks *ranks, int feature, const struct keyed_ro
     ranks->highest[feature] = rank;
 }
 
-static int rank_block(void *context, int block, int thread, struct error *error)
+static int rank_block(void *context, int block, [[maybe_unused]] int thread, struct error *error)
 {
-    (void)thread;
     const struct ranking *ranking = context;
     struct ranks *ranks = ranking->ranks;
     size_t rows = ranks->rows, stride = rows | 8;
@@ -119,7 +118,7 @@ struct ranks *ranks_create(const struct dataset *dataset, int threads, struct er
                           &(struct ranking){dataset, ranks}, error) == 0)
         return ranks;
     ranks_destroy(ranks);
-    return NULL;
+    return nullptr;
 }
 
 void ranks_destroy(struct ranks *ranks)

@@ -39,7 +39,7 @@ struct recipe {
 /* What training may use, none of which changes the model. */
 struct means {
     int threads;
-    struct progress *progress; /* one model adds 1 to it; may be NULL */
+    struct progress *progress; /* one model adds 1 to it; may be null */
     struct checkpoint checkpoint;
 };
 

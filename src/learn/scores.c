@@ -19,7 +19,7 @@ struct scores *scores_create(const struct crew *crew, int jobs, int width, struc
     struct scores *scores = calloc(1, sizeof *scores + count * sizeof(double) + jobs);
     if (!scores) {
         error_errno(error, "cannot keep the scores");
-        return NULL;
+        return nullptr;
     }
     *scores = (struct scores){crew, width, PTHREAD_MUTEX_INITIALIZER,
                               .known = (bool *)(scores->values + count)};
@@ -49,7 +49,7 @@ const double *scores_peek(struct scores *scores, int job)
         scores->known[job] || checkpoint_get_into(scores->crew->checkpoint, "score", job, values,
                                                   scores->width * sizeof *values);
     pthread_mutex_unlock(&scores->lock);
-    return known ? values : NULL;
+    return known ? values : nullptr;
 }
 
 const double *scores_await(struct scores *scores, int job, struct error *error)
@@ -61,7 +61,7 @@ const double *scores_await(struct scores *scores, int job, struct error *error)
         *error = scores->failure;
         pthread_mutex_unlock(&scores->lock);
         if (failed || crew_pause(scores->crew, &pause_s, error) < 0)
-            return NULL;
+            return nullptr;
     }
     return values;
 }

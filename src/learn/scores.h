@@ -11,10 +11,10 @@ void scores_destroy(struct scores *scores);
 
 int scores_put(struct scores *scores, int job, const double *values, struct error *error);
 
-/* NULL if the job is not done yet. */
+/* null if the job is not done yet. */
 const double *scores_peek(struct scores *scores, int job);
 
-/* Waits for the job. NULL if some thread or process has given up. */
+/* Waits for the job. null if some thread or process has given up. */
 const double *scores_await(struct scores *scores, int job, struct error *error);
 
 /* Ends all waiting, here and in the other processes. Returns -1. */

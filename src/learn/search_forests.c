@@ -42,7 +42,7 @@ static int test_trees(struct grid *grid, const struct fold *fold, struct grower 
         if (grower_grow(grower, recipe_stream(grid->search->recipe.seed, STREAM_TREE, trees++),
                         &tree, error) < 0)
             return -1;
-        struct forest forest = {1, &(uint32_t){0}, tree.size / sizeof(struct node),
+        struct forest forest = {1, &(uint32_t){}, tree.size / sizeof(struct node),
                                 (struct node *)tree.data};
         forest_predict_rows(&forest, test->features, test->info.feature_count, test->rows,
                             predictions);
@@ -59,9 +59,8 @@ static int test_trees(struct grid *grid, const struct fold *fold, struct grower 
     return 0;
 }
 
-static int run_job(void *context, int index, int thread, struct error *error)
+static int run_job(void *context, int index, [[maybe_unused]] int thread, struct error *error)
 {
-    (void)thread;
     struct grid *grid = context;
     const struct search *search = grid->search;
     int job = index * search->crew->size + search->crew->rank, fold = job % search->folds->count;
@@ -72,8 +71,7 @@ static int run_job(void *context, int index, int thread, struct error *error)
     struct forest_recipe recipe = shape_of(search->space, job / search->folds->count, 0);
     struct grower *grower =
         grower_create(grid->ranks[fold], grid->folds[fold].training->targets, &recipe);
-    double *sums = calloc(grid->folds[fold].test->rows, 2 * sizeof *sums),
-           errors[MAX_CHOICES] = {0};
+    double *sums = calloc(grid->folds[fold].test->rows, 2 * sizeof *sums), errors[MAX_CHOICES] = {};
     int result = grower && sums ? test_trees(grid, &grid->folds[fold], grower, sums, errors, error)
                                 : error_errno(error, "cannot grow trees on %d threads",
                                               search->means->threads);
@@ -91,7 +89,7 @@ static int run_jobs(struct grid *grid, int jobs, struct error *error)
             !(grid->ranks[i] = ranks_create(grid->folds[i].training, threads, error)))
             result = -1;
     int own = crew_share(search->crew, jobs);
-    progress_start(&grid->progress, search->crew->rank ? NULL : "searching", own);
+    progress_start(&grid->progress, search->crew->rank ? nullptr : "searching", own);
     if (result == 0)
         result = parallel_run(own, threads, run_job, grid, error);
     progress_end(&grid->progress);

@@ -79,7 +79,7 @@ static int train_to_rung(struct halving *halving, int trial, int rung, double *s
                          struct error *error)
 {
     struct recipe recipe = recipe_of(halving, trial, rung);
-    struct means means = {1, NULL, halving->search->means->checkpoint};
+    struct means means = {1, nullptr, halving->search->means->checkpoint};
     bool diverged;
     struct model *model =
         network_train_further(&recipe, halving->fold.training, &means, trial, &diverged, error);
@@ -90,9 +90,8 @@ static int train_to_rung(struct halving *halving, int trial, int rung, double *s
     return 0;
 }
 
-static int run_job(void *context, int index, int thread, struct error *error)
+static int run_job(void *context, int index, [[maybe_unused]] int thread, struct error *error)
 {
-    (void)thread;
     struct halving *halving = context;
     const struct crew *crew = halving->search->crew;
     int rung = index / halving->own_count;
@@ -121,7 +120,7 @@ static int run_jobs(struct halving *halving, struct error *error)
     for (int trial = search->crew->rank; trial < halving->trial_count; trial += search->crew->size)
         for (int rung = 0; rung < halving->rung_count; rung++)
             work += work_of(halving, trial, rung);
-    progress_start(&halving->progress, search->crew->rank ? NULL : "searching", work);
+    progress_start(&halving->progress, search->crew->rank ? nullptr : "searching", work);
     int result = fold_make(&halving->fold, search->dataset, search->folds, 0, error);
     if (result == 0)
         result = parallel_run(halving->own_count * halving->rung_count, search->means->threads,

@@ -53,7 +53,7 @@ static int default_features(const struct table *table, const struct selection *s
     struct error skipped = {""};
     int count = 0;
     for (int column = 0; column < table_columns(table) && count >= 0; column++) {
-        const char *name = table_name(table, column), *why = NULL;
+        const char *name = table_name(table, column), *why = nullptr;
         enum column_kind kind = table_kind(table, column);
         if (column == target || table_name_after(name, "label_") ||
             (!*name && kind == COLUMN_EMPTY))
@@ -134,7 +134,7 @@ static int settle_origin(struct table *table, const char *option, bool *simulate
     if (!labels)
         return -1;
     *simulated = option && strcasecmp(option, "simulated") == 0;
-    const char *stranger = NULL;
+    const char *stranger = nullptr;
     int known = 0, stranger_line = 0;
     for (int i = 0; i < labels->count; i++) {
         const char *name = labels->names[i];

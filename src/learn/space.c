@@ -26,7 +26,7 @@ static float *box_of(const struct space *space, struct subtree tree)
 static void standardise(struct space *space, const struct dataset *dataset)
 {
     int width = dataset->info.feature_count;
-    double means[MAX_MODEL_FEATURES] = {0}, scales[MAX_MODEL_FEATURES] = {0};
+    double means[MAX_MODEL_FEATURES] = {}, scales[MAX_MODEL_FEATURES] = {};
     for (int row = 0; row < dataset->rows; row++)
         for (int i = 0; i < width; i++)
             means[i] += dataset_row(dataset, row)[i];
@@ -125,7 +125,7 @@ struct space *space_create(const struct dataset *dataset, double radius)
     size_t point_size = sizeof(float) * bands * BAND;
     struct space *space = malloc(sizeof *space);
     if (!space)
-        return NULL;
+        return nullptr;
     *space = (struct space){
         {blocks, bands, bytes_allocate_zeroed(point_size * blocks * BLOCK_POINTS),
          (float)(radius * radius)},
@@ -139,7 +139,7 @@ struct space *space_create(const struct dataset *dataset, double radius)
     if (!space->points.bands || !space->coordinates || !space->rows || !space->point_of_row ||
         !space->boxes) {
         space_destroy(space);
-        return NULL;
+        return nullptr;
     }
     standardise(space, dataset);
     for (int row = 0; row < rows; row++)
@@ -171,8 +171,8 @@ struct visit {
 
 static bool may_touch(const struct space *space, const float *a, const float *b)
 {
-    static const float rounding_margin = 0.999F;
-    float sums[BAND] = {0}, sum = 0;
+    static constexpr float rounding_margin = 0.999F;
+    float sums[BAND] = {}, sum = 0;
     for (int first = 0, width = space->dimensions; first < width; first += BAND) {
         for (int i = 0; i < BAND; i++) {
             float above = a[first + i] - b[width + first + i],

@@ -28,7 +28,7 @@ static inline uint32_t space_members(const struct space *space, int block)
     return count >= BLOCK_POINTS ? UINT32_MAX : (1U << count) - 1;
 }
 
-/* Whether any of the blocks first to end - 1 is worth a visit. With NULL for a filter, all are. */
+/* Whether any of the blocks first to end - 1 is worth a visit. With null for a filter, all are. */
 typedef bool space_filter(void *context, int first, int end);
 
 /* Visits the blocks that may be within the radius of `home`, near ones first, while it says true.

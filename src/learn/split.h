@@ -41,7 +41,7 @@ struct cuts {
 
 /* Start one zeroed; split_find leaves it so. */
 struct histogram {
-    _Alignas(64) uint64_t bins[BINS * LANES];
+    alignas(64) uint64_t bins[BINS * LANES];
 };
 
 typedef void split_finder(const struct split_node *node, const struct split_block *block,

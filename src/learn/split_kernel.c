@@ -3,7 +3,7 @@
 enum { WEIGHT_BITS = 6, CUTS_AT_ONCE = 4 };
 enum { FEW_BINS = 64, FEW_BINS_WEIGHT = 256, ROWS_AT_ONCE = 64 };
 
-_Static_assert(LIGHT_WEIGHT < 1 << WEIGHT_BITS, "a light node's weight fits under its residual");
+static_assert(LIGHT_WEIGHT < 1 << WEIGHT_BITS, "a light node's weight fits under its residual");
 
 struct best {
     floats gain;
@@ -40,7 +40,7 @@ static INLINED void keep(struct cuts *cuts, int first, struct best best)
 static struct best try_every_cut(const struct split_node *node, const struct split_block *block,
                                  int first)
 {
-    _Alignas(64) ints ranks[LIGHT_WEIGHT + CUTS_AT_ONCE];
+    alignas(64) ints ranks[LIGHT_WEIGHT + CUTS_AT_ONCE];
     int32_t packed[LIGHT_WEIGHT];
     int count = node->count;
     for (int i = 0; i < count; i++) {
@@ -48,10 +48,10 @@ static struct best try_every_cut(const struct split_node *node, const struct spl
         packed[i] = node->tallies[i].residual * (1 << WEIGHT_BITS) + node->tallies[i].weight;
     }
     for (int k = 0; k < CUTS_AT_ONCE - 1; k++)
-        ranks[count + k] = (ints){0};
-    struct best best = {0};
+        ranks[count + k] = (ints){};
+    struct best best = {};
     for (int i = 0; i < count; i += CUTS_AT_ONCE) {
-        ints right[CUTS_AT_ONCE] = {0};
+        ints right[CUTS_AT_ONCE] = {};
         for (int j = 0; j < count; j++)
             for (int k = 0; k < CUTS_AT_ONCE; k++)
                 right[k] += (ranks[j] > ranks[i + k]) & packed[j];
@@ -78,7 +78,7 @@ static void fill_bins(const struct split_node *node, const struct split_block *b
                       const struct binning *binning, struct histogram *histogram)
 {
     for (int start = 0; start < node->count; start += ROWS_AT_ONCE) {
-        _Alignas(64) int32_t offsets[ROWS_AT_ONCE][LANES];
+        alignas(64) int32_t offsets[ROWS_AT_ONCE][LANES];
         int count = node->count - start < ROWS_AT_ONCE ? node->count - start : ROWS_AT_ONCE;
         for (int i = 0; i < count; i++) {
             const struct lanes *row = &block->ranks[block->rows[start + i]];
@@ -102,14 +102,14 @@ static void fill_bins(const struct split_node *node, const struct split_block *b
 /* The cuts that it returns are bins. */
 static struct best drain_bins(struct histogram *histogram, int bin_count, int first, float weight)
 {
-    struct best best = {0};
-    longs even = {0}, odd = {0};
+    struct best best = {};
+    longs even = {}, odd = {};
     for (int bin = 0; bin < bin_count; bin++) {
         longs *tallies = (longs *)&histogram->bins[bin * LANES + first];
         even += tallies[0];
         odd += tallies[1];
-        tallies[0] = tallies[1] = (longs){0};
-        consider(&best, (ints){0} + bin, (ints)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX)),
+        tallies[0] = tallies[1] = (longs){};
+        consider(&best, (ints){} + bin, (ints)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX)),
                  (ints)((even & UINT32_MAX) | odd << 32), weight);
     }
     return best;

@@ -9,7 +9,7 @@
 enum { MAX_BLOCKS = (MAX_MODEL_FEATURES + LANES - 1) / LANES };
 
 /* Gains this close are a tie, which chance decides: else the first features would be favoured. */
-static const float tie = 0.99999F;
+static constexpr float tie = 0.99999F;
 
 /* The rows of the sample. Those of a node stand together, in the order of the data set. */
 struct sample_rows {
@@ -47,7 +47,7 @@ struct grower *grower_create(const struct ranks *ranks, const float *targets,
                       5 * sizeof(int) + 2 * sizeof(float);
     struct grower *grower = bytes_allocate(sizeof *grower + rows * row_size);
     if (!grower)
-        return NULL;
+        return nullptr;
     *grower = (struct grower){.ranks = ranks, .targets = targets, .recipe = *recipe};
     grower->gathered = (struct lanes *)(grower + 1);
     grower->nodes = (struct node *)(grower->gathered + rows);
@@ -67,7 +67,7 @@ void grower_destroy(struct grower *grower)
     free(grower);
 }
 
-/* Returns the node's mean. Leaves node->tallies NULL if all of its targets are the same. */
+/* Returns the node's mean. Leaves node->tallies null if all of its targets are the same. */
 static double weigh(struct grower *grower, struct sample_rows sample, struct split_node *node)
 {
     double sum = 0, spread = 0;
@@ -97,7 +97,7 @@ static double weigh(struct grower *grower, struct sample_rows sample, struct spl
 static struct choice choose(struct grower *grower, const int *features, int count)
 {
     int blocks = (count + LANES - 1) / LANES, tied[MAX_BLOCKS * LANES], ties = 0;
-    float tops[LANES] = {0}, top = 0;
+    float tops[LANES] = {}, top = 0;
     for (int block = 0; block < blocks; block++)
         for (int lane = 0; lane < LANES; lane++)
             tops[lane] = tops[lane] > grower->cuts[block].gain[lane]

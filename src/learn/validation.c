@@ -114,9 +114,8 @@ static int train_and_test(const struct run *run, const struct fold *fold, int in
     return 0;
 }
 
-static int run_fold(void *context, int index, int thread, struct error *error)
+static int run_fold(void *context, int index, [[maybe_unused]] int thread, struct error *error)
 {
-    (void)thread;
     struct run *run = context;
     struct fold fold;
     int result = fold_make(&fold, run->dataset, run->folds, index, error);
@@ -128,12 +127,12 @@ static int run_fold(void *context, int index, int thread, struct error *error)
     return result;
 }
 
-/* `fold_of_row` is NULL if one fold tests every row. */
+/* `fold_of_row` is null if one fold tests every row. */
 static int gather(struct validation *validation, const struct dataset *dataset,
                   const int *fold_of_row, struct outcome *const *outcomes, int count,
                   struct error *error)
 {
-    int width = dataset->info.feature_count, taken[MAX_FOLDS] = {0}, tested = 0;
+    int width = dataset->info.feature_count, taken[MAX_FOLDS] = {}, tested = 0;
     *validation =
         (struct validation){calloc(dataset->rows, sizeof(double)),
                             calloc(dataset->rows, sizeof(double)), calloc(width, sizeof(double))};
@@ -157,10 +156,10 @@ int validation_run(struct validation *validation, const struct recipe *recipe,
                    const struct dataset *dataset, const struct folds *folds,
                    const struct means *means, int first_number, struct error *error)
 {
-    struct run run = {recipe, dataset, folds, means, first_number, {0}};
+    struct run run = {recipe, dataset, folds, means, first_number, {}};
     /* A forest keeps the threads busy by itself. */
     int threads = recipe->kind == KIND_FOREST ? 1 : means->threads;
-    *validation = (struct validation){0};
+    *validation = (struct validation){};
     int result = parallel_run(folds->count, threads, run_fold, &run, error);
     if (result == 0)
         result = gather(validation, dataset, folds->of_row, run.outcomes, folds->count, error);
@@ -174,13 +173,13 @@ int validation_of_model(struct validation *validation, const struct model *model
 {
     struct fold all = {(struct dataset *)dataset, (struct dataset *)dataset};
     struct outcome *outcome = malloc(outcome_size(dataset));
-    *validation = (struct validation){0};
+    *validation = (struct validation){};
     if (!outcome)
         return error_errno(error, "cannot keep the predictions");
     int result =
         test_model(model, &all, dataset, recipe_stream(seed, STREAM_IMPORTANCE, 0), outcome, error);
     if (result == 0)
-        result = gather(validation, dataset, NULL, &outcome, 1, error);
+        result = gather(validation, dataset, nullptr, &outcome, 1, error);
     free(outcome);
     return result;
 }

@@ -11,7 +11,8 @@
 enum { CAP_SHARE = FEATURE_COUNT, INPUT_COUNT };
 
 /* A prediction outside this range is in another unit, or of something else. */
-static const double least_cap_w = 5, most_cap_w = 2000;
+static constexpr double least_cap_w = 5;
+static constexpr double most_cap_w = 2000;
 
 struct member {
     struct model *model;
@@ -101,7 +102,7 @@ static struct member *load(const char *path, const struct topology *topology,
     struct member *member = calloc(1, sizeof *member);
     if (!member) {
         error_errno(error, "cannot load %s", path);
-        return NULL;
+        return nullptr;
     }
     member->path = path_format("%s", path);
     member->model = model_load(path, error);
@@ -109,7 +110,7 @@ static struct member *load(const char *path, const struct topology *topology,
         connect_inputs(member, error) == 0)
         return member;
     free_members(member);
-    return NULL;
+    return nullptr;
 }
 
 /* Of equals, the first by name comes first. */
@@ -117,7 +118,7 @@ static struct member *load_installed(const struct topology *topology, enum model
                                      struct error *error)
 {
     struct path directory = installation_data("models");
-    struct member *best = NULL;
+    struct member *best = nullptr;
     glob_t files;
     error_set(error, "%s has none", directory.text);
     file_list(directory.text, "*.safetensors", &files);
@@ -134,7 +135,7 @@ static struct member *load_installed(const struct topology *topology, enum model
         for (place = &best->next; *place && (*place)->fits && trust == MODEL_IS_A_HINT;)
             place = &(*place)->next;
         free_members(*place);
-        *place = NULL;
+        *place = nullptr;
     }
     globfree(&files);
     if (!best)
@@ -148,14 +149,14 @@ struct cap_model *cap_model_open(const char *path, const struct topology *topolo
     struct cap_model *model = calloc(1, sizeof *model);
     if (!model) {
         error_errno(error, "cannot load a model");
-        return NULL;
+        return nullptr;
     }
     model->last = model->members =
         path[0] ? load(path, topology, trust, error) : load_installed(topology, trust, error);
     if (model->members)
         return model;
     free(model);
-    return NULL;
+    return nullptr;
 }
 
 static double ask(const struct member *member, const double *features, struct error *why_not)

@@ -4,7 +4,7 @@
 #include "model/model.h"
 #include "model/tensors.h"
 
-/* `output` is NULL except for a network. info->kind is not read. */
+/* `output` is null except for a network. info->kind is not read. */
 struct model *model_assemble(const char *kind, const char *output, const struct model_info *info,
                              const struct tensor *list, int count, struct error *error);
 

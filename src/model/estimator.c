@@ -17,7 +17,8 @@ enum {
 };
 
 /* An estimate outside this range is in another unit, or far from the training data. */
-static const double least_w = 1, most_w = 2000;
+static constexpr double least_w = 1;
+static constexpr double most_w = 2000;
 
 struct memory {
     double counters[COUNTER_COUNT];
@@ -79,7 +80,7 @@ struct estimator *estimator_create(const char *path, const struct topology *topo
     struct estimator *estimator = calloc(1, sizeof *estimator);
     if (!estimator) {
         error_errno(error, "cannot load %s", path);
-        return NULL;
+        return nullptr;
     }
     if ((estimator->model = model_load(path, error))) {
         if (check(model_info(estimator->model), topology, error) == 0 &&
@@ -88,7 +89,7 @@ struct estimator *estimator_create(const char *path, const struct topology *topo
         error_set(error, "the power model %s %s", path, error->text);
     }
     estimator_destroy(estimator);
-    return NULL;
+    return nullptr;
 }
 
 void estimator_destroy(struct estimator *estimator)

@@ -5,7 +5,8 @@
 #include <math.h>
 
 /* Floats summed in another order differ by about this share of the predictions' range and size. */
-static const double range_tolerance = 1e-4, size_tolerance = 1e-5;
+static constexpr double range_tolerance = 1e-4;
+static constexpr double size_tolerance = 1e-5;
 
 static int check_samples(const struct model *model, struct agreement *agreement,
                          struct error *error)
@@ -19,7 +20,7 @@ static int check_samples(const struct model *model, struct agreement *agreement,
     size_t width = model_info(model)->feature_count;
     const float *expected = tensors_floats(tensors, list.name, list.rows, 0, error);
     const float *samples =
-        expected ? tensors_floats(tensors, SAMPLES_TENSOR, list.rows, width, error) : NULL;
+        expected ? tensors_floats(tensors, SAMPLES_TENSOR, list.rows, width, error) : nullptr;
     if (!samples)
         return -1;
     double low = INFINITY, high = -INFINITY;
@@ -48,7 +49,7 @@ struct model *export_load(const char *path, struct agreement *agreement, struct 
         return model;
     error_set(error, "cannot import %s: %s", path, error->text);
     model_destroy(model);
-    return NULL;
+    return nullptr;
 }
 
 struct model *export_adopt(const struct model *export, const char *cpu, bool simulated,

@@ -37,7 +37,7 @@ static const struct {
     {"dram_bytes_per_instruction", COUNTER(DRAM_BYTES), COUNTER(INSTRUCTIONS)},
 };
 
-_Static_assert(COUNT_OF(definitions) == FEATURE_COUNT, "one definition for each feature");
+static_assert(COUNT_OF(definitions) == FEATURE_COUNT, "one definition for each feature");
 
 const char *feature_name(int feature)
 {

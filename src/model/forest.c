@@ -8,7 +8,7 @@
 
 enum { FEATURE_MASK = (1 << NODE_FEATURE_BITS) - 1, WALKS = 128 };
 
-_Static_assert((int)MAX_MODEL_FEATURES <= FEATURE_MASK, "a link can name every feature");
+static_assert(MAX_MODEL_FEATURES <= FEATURE_MASK, "a link can name every feature");
 
 static bool tree_is_sound(const struct node *nodes, size_t count, uint32_t feature_count)
 {
@@ -49,7 +49,7 @@ struct model *forest_to_model(const struct forest *forest, const struct model_in
         {"nodes", "U32", forest->node_count, 2, forest->nodes},
         {"roots", "U32", forest->tree_count, 0, forest->roots},
     };
-    return model_assemble("forest", NULL, info, list, COUNT_OF(list), error);
+    return model_assemble("forest", nullptr, info, list, COUNT_OF(list), error);
 }
 
 /*

@@ -31,7 +31,7 @@ struct model {
 
 static int read_feature_names(struct model *model, const char *list, struct error *error)
 {
-    model->names = json_loads(list, 0, NULL);
+    model->names = json_loads(list, 0, nullptr);
     size_t count = json_array_size(model->names);
     if (count == 0 || count > MAX_MODEL_FEATURES)
         return error_set(error, "its features are not a list of 1 to %d names", MAX_MODEL_FEATURES);
@@ -86,13 +86,13 @@ struct model *model_open(struct bytes file, struct error *error)
     if (!model) {
         error_set(error, "%m");
         free(file.data);
-        return NULL;
+        return nullptr;
     }
     model->file = file;
     if (check(model, error) == 0)
         return model;
     model_destroy(model);
-    return NULL;
+    return nullptr;
 }
 
 struct model *model_read(const char *path, struct error *error)
@@ -106,7 +106,7 @@ struct model *model_read(const char *path, struct error *error)
         error_set(error, "it is not a regular file");
     else
         error_set(error, "%m");
-    return NULL;
+    return nullptr;
 }
 
 struct model *model_load(const char *path, struct error *error)
@@ -118,7 +118,7 @@ struct model *model_load(const char *path, struct error *error)
         error_set(error, "it is an export, which 'pcap-mpi import' must check first");
     error_set(error, "cannot load the model %s: %s", path, error->text);
     model_destroy(model);
-    return NULL;
+    return nullptr;
 }
 
 struct model *model_assemble(const char *kind, const char *output, const struct model_info *info,
@@ -134,7 +134,7 @@ struct model *model_assemble(const char *kind, const char *output, const struct 
                   "target", info->target, "features", features, "cpu", info->cpu, "origin",
                   info->simulated ? "simulated" : "measured", "output", output);
     struct bytes file;
-    struct model *model = NULL;
+    struct model *model = nullptr;
     if (failed || !metadata)
         error_set(error, "the name of a column or of the CPU is not in UTF-8");
     else if (tensors_pack(metadata, list, count, &file, error) == 0)

@@ -3,9 +3,8 @@
 
 #include "base/error.h"
 
-#include <stdbool.h>
-
-enum { MAX_MODEL_FEATURES = 2047, MAX_MODEL_GIGABYTES = 8 };
+static constexpr int MAX_MODEL_FEATURES = 2047;
+static constexpr int MAX_MODEL_GIGABYTES = 8;
 
 struct model;
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert((int)MAX_MODEL_FEATURES <= MAX_LAYER_WIDTH, "the features fit where a layer does");
+static_assert(MAX_MODEL_FEATURES <= MAX_LAYER_WIDTH, "the features fit where a layer does");
 
 static struct tensor layer_tensor(const char *part, int layer, int rows, int columns,
                                   const float *data)
@@ -21,8 +21,8 @@ static int open_layers(struct network *network, const struct tensors *tensors, i
                        struct error *error)
 {
     for (int i = 0;; i++) {
-        struct tensor weights = layer_tensor("weights", i, 0, 0, NULL);
-        struct tensor biases = layer_tensor("biases", i, 0, 0, NULL);
+        struct tensor weights = layer_tensor("weights", i, 0, 0, nullptr);
+        struct tensor biases = layer_tensor("biases", i, 0, 0, nullptr);
         if (i > 0 && !json_object_get(tensors->header, weights.name))
             return width == 1 ? 0 : error_set(error, "its last layer has %d outputs", width);
         if (tensors_get(tensors, &biases, error) < 0)
@@ -77,7 +77,7 @@ struct model *network_to_model(const struct network *network, const struct model
 
 double network_predict(const struct network *network, const float *features)
 {
-    struct active active = {0};
+    struct active active = {};
     float outputs[MAX_LAYER_WIDTH];
     active.count = network->layers[0].inputs;
     for (int i = 0; i < active.count; i++) {

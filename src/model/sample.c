@@ -9,7 +9,7 @@ union figures {
     double all[FIGURE_COUNT];
 };
 
-struct sample sample_missing(void)
+struct sample sample_missing()
 {
     union figures missing;
     for (int i = 0; i < FIGURE_COUNT; i++)

@@ -22,7 +22,7 @@ struct sample_mean {
 };
 
 /* A sample in which nothing was measured. */
-struct sample sample_missing(void);
+struct sample sample_missing();
 
 void sample_mean_add(struct sample_mean *mean, const struct sample *sample, double seconds);
 

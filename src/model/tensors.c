@@ -1,11 +1,10 @@
 #include "model/tensors.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are used where they lie");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are used where they lie");
 
 enum { LENGTH_SIZE = 8, ELEMENT_SIZE = 4, ALIGNMENT = 64, MAX_HEADER_SIZE = 1 << 20 };
 
@@ -86,16 +85,16 @@ const float *tensors_floats(const struct tensors *tensors, const char *name, siz
     struct tensor tensor = {.type = "F32"};
     snprintf(tensor.name, sizeof tensor.name, "%s", name);
     if (tensors_get(tensors, &tensor, error) < 0)
-        return NULL;
+        return nullptr;
     if (tensor.rows != rows || tensor.columns != columns) {
         error_set(error, "the tensor '%s' does not fit the others", name);
-        return NULL;
+        return nullptr;
     }
     const float *values = tensor.data;
     for (size_t i = 0; i < element_count(&tensor); i++) {
         if (!isfinite(values[i])) {
             error_set(error, "the tensor '%s' holds a number that is not finite", name);
-            return NULL;
+            return nullptr;
         }
     }
     return values;
@@ -121,11 +120,11 @@ int tensors_pack(json_t *metadata, const struct tensor *list, int count, struct 
     int failed = 0;
     for (int i = 0; i < count; i++)
         failed |= describe(header, &list[i], &size);
-    failed |= describe(header, &(struct tensor){"checksum", "U32", 1, 0, NULL}, &size);
+    failed |= describe(header, &(struct tensor){"checksum", "U32", 1, 0, nullptr}, &size);
 
-    size_t text_size = json_dumpb(header, NULL, 0, JSON_COMPACT);
+    size_t text_size = json_dumpb(header, nullptr, 0, JSON_COMPACT);
     size_t start = (LENGTH_SIZE + text_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    *file = (struct bytes){failed ? NULL : bytes_allocate(start + size), start + size};
+    *file = (struct bytes){failed ? nullptr : bytes_allocate(start + size), start + size};
     if (file->data) {
         uint64_t length = start - LENGTH_SIZE;
         memset(mempcpy(file->data, &length, LENGTH_SIZE), ' ', length);

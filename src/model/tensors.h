@@ -28,7 +28,7 @@ struct tensors {
 int tensors_open(struct tensors *tensors, struct bytes file, struct error *error);
 void tensors_close(struct tensors *tensors);
 
-/* An entry of the metadata, or NULL. */
+/* An entry of the metadata, or null. */
 const char *tensors_text(const struct tensors *tensors, const char *key);
 
 /* Finds a tensor by its name and type, and fills in the rest. It lies within the file. */

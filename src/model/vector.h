@@ -40,7 +40,7 @@ typedef uint64_t longs VECTOR_OF(4 * WIDTH); /* half as many */
 #define USABLE_VARIANTS 1
 #endif
 
-#define BEST_VARIANT(name) ((__typeof__(&name##_plain)[]){VARIANTS(name)}[USABLE_VARIANTS - 1])
+#define BEST_VARIANT(name) ((typeof (&name##_plain)[]){VARIANTS(name)}[USABLE_VARIANTS - 1])
 
 static inline int padded(int count)
 {

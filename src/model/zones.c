@@ -9,7 +9,7 @@ enum { EDGE_COUNT = GRID_SIDE + 1, PLANE_SIZE = 7 };
 double zones_predict(const struct zones *zones, const double *inputs)
 {
     const struct grid *grid = &zones->grid;
-    double at[2] = {0};
+    double at[2] = {};
     for (int i = 0; i < grid->input_count; i++)
         for (int a = 0; a < 2; a++)
             at[a] += grid->axes[a].weights[i] * inputs[i];
@@ -29,10 +29,10 @@ int zones_open(struct zones *zones, const struct tensors *tensors, int feature_c
     if (feature_count > MAX_AXIS_INPUTS)
         return error_set(error, "it has more than %d features", MAX_AXIS_INPUTS);
     const float *weights = tensors_floats(tensors, "weights", feature_count, 2, error);
-    const float *edges = weights ? tensors_floats(tensors, "edges", 2, EDGE_COUNT, error) : NULL;
+    const float *edges = weights ? tensors_floats(tensors, "edges", 2, EDGE_COUNT, error) : nullptr;
     const float *planes =
-        edges ? tensors_floats(tensors, "planes", ZONE_COUNT, PLANE_SIZE, error) : NULL;
-    const float *trend = planes ? tensors_floats(tensors, "trend", 2, 0, error) : NULL;
+        edges ? tensors_floats(tensors, "planes", ZONE_COUNT, PLANE_SIZE, error) : nullptr;
+    const float *trend = planes ? tensors_floats(tensors, "trend", 2, 0, error) : nullptr;
     if (!trend)
         return -1;
 
@@ -88,5 +88,5 @@ struct model *zones_to_model(const struct zones *zones, const struct model_info 
                                   {"edges", "F32", 2, EDGE_COUNT, edges},
                                   {"planes", "F32", ZONE_COUNT, PLANE_SIZE, planes},
                                   {"trend", "F32", 2, 0, trend}};
-    return model_assemble("zones", NULL, &used, list, COUNT_OF(list), error);
+    return model_assemble("zones", nullptr, &used, list, COUNT_OF(list), error);
 }

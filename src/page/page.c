@@ -72,5 +72,5 @@ int page_save(const json_t *results, const char *path, struct error *error)
     if (draft_open(&draft, error) < 0)
         return -1;
     const int result = print(results, draft.out, error);
-    return draft_close(&draft, result == 0 ? path : NULL, error) < 0 ? -1 : result;
+    return draft_close(&draft, result == 0 ? path : nullptr, error) < 0 ? -1 : result;
 }

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 /* A socket like the thesis's EPYC 7702. Sweeps reach below the floor, for chips that need more. */
-static const double found_w = 200, lowest_w = 90;
+static constexpr double found_w = 200;
+static constexpr double lowest_w = 90;
 
 enum code { MEMORY, MIXED, COMPUTE, IDLE, FRUGAL, TOUCHY };
 
@@ -28,20 +29,20 @@ static const struct modelled {
     struct modelled_stage stages[MAX_STAGES];
     struct conditions conditions;
 } modelled[] = {
-    {"steady/memory", {{MEMORY, 1, 0.05, 0.05}}, {0}},
-    {"steady/mixed", {{MIXED, 1, 0.1, 0.1}}, {0}},
-    {"steady/compute", {{COMPUTE, 1, 0.02, 0.02}}, {0}},
-    {"steady/insensitive", {{IDLE, 1, 0.1, 0.05}}, {0}},
-    {"steady/frugal", {{FRUGAL, 1, 0.01, 0.2}}, {0}},
-    {"steady/touchy", {{TOUCHY, 1, 0.1, 0.02}}, {0}},
+    {"steady/memory", {{MEMORY, 1, 0.05, 0.05}}, {}},
+    {"steady/mixed", {{MIXED, 1, 0.1, 0.1}}, {}},
+    {"steady/compute", {{COMPUTE, 1, 0.02, 0.02}}, {}},
+    {"steady/insensitive", {{IDLE, 1, 0.1, 0.05}}, {}},
+    {"steady/frugal", {{FRUGAL, 1, 0.01, 0.2}}, {}},
+    {"steady/touchy", {{TOUCHY, 1, 0.1, 0.02}}, {}},
     {"steady/counters-only", {{MIXED, 1, 0.01, 0}}, {.view = VIEW_COUNTERS}},
-    {"steady/long-iterations", {{MIXED, 1, 2.6, 0.03}}, {0}},
-    {"phased/two", {{MEMORY, 40, 0.05, 0.1}, {COMPUTE, 30, 0.12, 0.02}}, {0}},
+    {"steady/long-iterations", {{MIXED, 1, 2.6, 0.03}}, {}},
+    {"phased/two", {{MEMORY, 40, 0.05, 0.1}, {COMPUTE, 30, 0.12, 0.02}}, {}},
     {"phased/three",
      {{COMPUTE, 25, 0.2, 0.02}, {IDLE, 15, 0.02, 0.3}, {MIXED, 35, 0.07, 0.05}},
-     {0}},
-    {"phased/brief", {{IDLE, 9, 0.03, 0.05}, {TOUCHY, 7, 0.1, 0.05}}, {0}},
-    {"phased/same-rate", {{IDLE, 60, 0.1, 0.05}, {COMPUTE, 60, 0.1, 0.05}}, {0}},
+     {}},
+    {"phased/brief", {{IDLE, 9, 0.03, 0.05}, {TOUCHY, 7, 0.1, 0.05}}, {}},
+    {"phased/same-rate", {{IDLE, 60, 0.1, 0.05}, {COMPUTE, 60, 0.1, 0.05}}, {}},
     {"drifting/slower", {{MIXED, 1, 0.1, 0.05}}, {.drift = 0.4}},
     {"drifting/faster", {{MEMORY, 1, 0.1, 0.05}}, {.drift = -0.3}},
     {"imbalanced/compute", {{COMPUTE, 1, 0.1, 0.03}}, {.imbalance = 0.3}},
@@ -139,14 +140,14 @@ struct workload *workloads_built_in(int *count, struct error *error)
     struct workload *workloads = calloc(*count, sizeof *workloads), *next = workloads;
     if (!workloads) {
         error_errno(error, "cannot list the workloads");
-        return NULL;
+        return nullptr;
     }
     for (int i = 0; i < COUNT_OF(modelled); i++)
         model(next++, &modelled[i]);
     for (int i = 0; i < COUNT_OF(thesis); i++)
         quote(next++, &thesis[i]);
     for (int i = 0; i < COUNT_OF(drawn); i++) {
-        model(next, &(struct modelled){drawn[i].name, {{MIXED, 1, 0.1, 0}}, {0}});
+        model(next, &(struct modelled){drawn[i].name, {{MIXED, 1, 0.1, 0}}, {}});
         next++->draw = drawn[i].draw;
     }
     return workloads;

@@ -116,7 +116,7 @@ static int run_seed(const struct workload *workload, const struct rules *rules, 
     if (!job)
         return -1;
     struct result uncapped, result;
-    int status = run_job(job, &(struct driver){0}, &uncapped, error);
+    int status = run_job(job, &(struct driver){}, &uncapped, error);
     for (int who = rules->rivals ? 0 : AUTO; who < CONTESTANT_COUNT && status == 0; who++) {
         status = run_contestant(job, rules, who, &uncapped, &result, error);
         if (status == 0)
@@ -134,9 +134,8 @@ struct series {
     struct score *scores; /* one for each seed, so that their sum does not depend on the threads */
 };
 
-static int run_in_series(void *context, int index, int thread, struct error *error)
+static int run_in_series(void *context, int index, [[maybe_unused]] int thread, struct error *error)
 {
-    (void)thread;
     const struct series *series = context;
     return run_seed(series->workload, series->rules, index + 1, &series->scores[index], error);
 }

@@ -19,7 +19,7 @@ static const char *const figure_columns[FIGURES][SPELLINGS] = {
 static const char *const name_columns[NAME_COLUMNS] = {"app", "campaign"};
 
 /* Between the runs of one curve; a larger ratio is a mistake of units, and would never finish. */
-static const double most_slowing = 100;
+static constexpr double most_slowing = 100;
 
 struct source {
     struct table *table;
@@ -129,11 +129,11 @@ struct workload *workloads_read(const char *path, int *count, struct error *erro
 {
     struct source source = {.table = table_read(path, error)};
     if (!source.table)
-        return NULL;
+        return nullptr;
     struct workload *workloads = calloc(MAX_CURVES, sizeof *workloads);
     if (find_columns(&source, error) < 0 || (*count = read_curves(&source, workloads, error)) < 0) {
         free(workloads);
-        workloads = NULL;
+        workloads = nullptr;
     }
     table_destroy(source.table);
     return workloads;

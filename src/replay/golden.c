@@ -5,10 +5,11 @@
 
 enum { INTERVALS_EACH_TRIAL = 6 };
 
-static const double golden = 0.618034;
+static constexpr double golden = 0.618034;
 
 /* It stops once the bracket is this narrow, and starts again when the measure moves this far. */
-static const double narrow_w = 4, restart_ratio = 1.3;
+static constexpr double narrow_w = 4;
+static constexpr double restart_ratio = 1.3;
 
 struct search {
     struct policy_setup setup;
@@ -59,16 +60,15 @@ static void conclude_trial(struct search *search, double measure)
 }
 
 static int decide(void *state, const struct observation *observation, struct decision *decision,
-                  struct error *error)
+                  struct error *)
 {
-    (void)error;
     struct search *search = state;
     for (int s = 0; observation && s < search->setup.socket_count; s++)
         sample_mean_add(&search->mean, &observation->sockets[s], observation->duration_s);
     if (observation && ++search->intervals % INTERVALS_EACH_TRIAL == 0) {
         struct sample mean = sample_mean_get(&search->mean);
         double rate = mean.calls_per_s > 0 ? mean.calls_per_s : mean.counters[COUNTER_INSTRUCTIONS];
-        search->mean = (struct sample_mean){0};
+        search->mean = (struct sample_mean){};
         if (rate > 0)
             conclude_trial(search, mean.power_w / (rate * rate));
     }

@@ -73,7 +73,7 @@ static void choose_fixed(struct search *search, int parts)
     int stages = search->job->workload.stage_count, best = 0;
     double least = INFINITY, limit = search->uncapped_time * (1 + search->budget * parts / PARTS);
     for (int part = 0; part <= PARTS; part++) {
-        struct cost sum = {0};
+        struct cost sum = {};
         for (int stage = 0; stage < stages; stage++) {
             sum.time += search->costs[stage][part].time;
             sum.energy += search->costs[stage][part].energy;
@@ -90,8 +90,8 @@ static void choose_fixed(struct search *search, int parts)
 /* A knapsack: the least energy of the first stages, for each number of parts that they may use. */
 static void choose_oracle(struct search *search, int parts)
 {
-    int stages = search->job->workload.stage_count, taken[MAX_STAGES][PARTS + 1] = {{0}};
-    double least[MAX_STAGES + 1][PARTS + 1] = {{0}};
+    int stages = search->job->workload.stage_count, taken[MAX_STAGES][PARTS + 1] = {};
+    double least[MAX_STAGES + 1][PARTS + 1] = {};
     for (int stage = 0; stage < stages; stage++) {
         for (int total = 0; total <= parts; total++) {
             least[stage + 1][total] = INFINITY;

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 /* A rank that spins in MPI draws this share of what it draws at work, if its cap allows. */
-static const double spinning_draw = 0.8;
+static constexpr double spinning_draw = 0.8;
 
 /* In intervals. */
-static const double wander_memory = 20;
+static constexpr double wander_memory = 20;
 
 static void draw_chips(struct job *job, struct random *random)
 {
@@ -51,7 +51,7 @@ struct job *job_create(const struct workload *workload, uint64_t seed, double re
 {
     struct job *job = calloc(1, sizeof *job);
     if (!job)
-        return NULL;
+        return nullptr;
     job->workload = *workload;
     job->seed = seed;
     job->rest_w = isnan(rest_w) ? NODE_SOCKETS * workload->found_w / 3 : rest_w;
@@ -60,7 +60,7 @@ struct job *job_create(const struct workload *workload, uint64_t seed, double re
     job->slices = calloc((size_t)workload->conditions.intervals + 1, sizeof *job->slices);
     if (!job->chips || !job->slices) {
         job_destroy(job);
-        return NULL;
+        return nullptr;
     }
     struct random random = {seed};
     draw_slices(job, &random);

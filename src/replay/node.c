@@ -1,12 +1,14 @@
 #include "replay/node.h"
 
 /* The meter's noise, and how long it trails a change. */
-static const double meter_noise = 0.02, meter_lag_s = 0.04;
+static constexpr double meter_noise = 0.02;
+static constexpr double meter_lag_s = 0.04;
 
-static const double calls_each_iteration = 3;
+static constexpr double calls_each_iteration = 3;
 
 /* Instructions in an iteration's work, and in an interval of spinning. */
-static const double working_instructions = 1e9, spinning_instructions = 3e11;
+static constexpr double working_instructions = 1e9;
+static constexpr double spinning_instructions = 3e11;
 
 /* Close to normal, from one draw: with thousands of nodes this is the inner loop. */
 static double quick_normal(struct random *random)
@@ -16,9 +18,8 @@ static double quick_normal(struct random *random)
     return (sum / 0xffff - 2) * 1.7320508;
 }
 
-static double advise(const void *context, const struct sample *sample, struct error *why_not)
+static double advise(const void *context, const struct sample *, struct error *)
 {
-    (void)sample, (void)why_not;
     const struct node *node = context;
     return node->driver->advice_w[node->stage];
 }
@@ -35,7 +36,7 @@ static void ask_policy(struct node *node, const struct observation *observation)
     struct error ignored;
     if (ops->decide(node->policy, observation, &node->decision, &ignored) < 0) {
         ops->destroy(node->policy);
-        node->policy = NULL;
+        node->policy = nullptr;
         uncap(node);
     }
 }
@@ -50,7 +51,7 @@ int node_start(struct node *node, const struct job *job, const struct driver *dr
     if (!driver->policy)
         return 0;
     struct policy_setup setup = {driver->settings,
-                                 {driver->advice_w ? advise : NULL, node},
+                                 {driver->advice_w ? advise : nullptr, node},
                                  NODE_SOCKETS,
                                  .alone = workload->conditions.nodes == 1};
     for (int s = 0; s < NODE_SOCKETS; s++)
@@ -58,7 +59,7 @@ int node_start(struct node *node, const struct job *job, const struct driver *dr
     node->policy = driver->policy->create(&setup);
     if (!node->policy)
         return -1;
-    ask_policy(node, NULL);
+    ask_policy(node, nullptr);
     return 0;
 }
 
@@ -127,7 +128,7 @@ struct activity {
 
 static struct activity add_up(const struct node *node, int s, const struct stretch *stretch)
 {
-    struct activity sum = {0};
+    struct activity sum = {};
     for (int stage = 0; stage < node->job->workload.stage_count; stage++) {
         const struct effort *effort = &node->sockets[s].efforts[stage];
         double work = effort->work * stretch->costed[stage];

@@ -31,7 +31,7 @@ struct node {
     const struct driver *driver;
     int first_socket;
     struct random luck, meter_noise;
-    void *policy; /* NULL if there is none, or once it has given up */
+    void *policy; /* null if there is none, or once it has given up */
     struct decision decision;
     struct node_socket sockets[NODE_SOCKETS];
     struct stretch before; /* the job up to the start of its running interval */

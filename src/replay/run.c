@@ -7,7 +7,7 @@
 
 /* Each node has one of three clocks, which lie within this of each other. */
 enum { CLOCKS = 3 };
-static const double clock_skew_s = 0.05;
+static constexpr double clock_skew_s = 0.05;
 
 struct run {
     const struct job *job;

@@ -9,11 +9,11 @@
 struct driver {
     const struct policy_ops *policy;
     const struct settings *settings;
-    /* For each stage, the cap that the policy's advisor proposes; NULL for no advisor. */
+    /* For each stage, the cap that the policy's advisor proposes; null for no advisor. */
     const double *advice_w;
     FILE *trace; /* if set, gets a line of CSV for each of the first node's intervals */
 
-    /* Without a policy: the cap of each socket in the first stage, then in the next; or NULL. */
+    /* Without a policy: the cap of each socket in the first stage, then in the next; or null. */
     const double *caps_w;
 };
 

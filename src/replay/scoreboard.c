@@ -4,7 +4,7 @@ static const char *const names[CONTESTANT_COUNT] = {"best fixed", "predict", "go
                                                     "oracle"};
 
 /* A share of a smaller saving than this, in percent, would be noise. */
-static const double least_saving = 0.1;
+static constexpr double least_saving = 0.1;
 
 static int first_shown(const struct rules *rules)
 {

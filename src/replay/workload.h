@@ -6,8 +6,6 @@
 #include "base/random.h"
 #include "replay/sweep.h"
 
-#include <stdbool.h>
-
 enum { MAX_STAGES = 4, NODE_SOCKETS = 2, WORKLOAD_NAME_SIZE = 64 };
 enum { LARGE_JOB_NODES = 4096, MAX_NODES = 16384 };
 
@@ -56,6 +54,6 @@ struct workload {
 /* A steady job on one node, under the usual noise. */
 void workload_from_sweep(struct workload *workload, const char *name, const struct sweep *sweep);
 
-/* These return an array to be freed, and its length; NULL after a failure. */
+/* These return an array to be freed, and its length; null after a failure. */
 struct workload *workloads_built_in(int *count, struct error *error);
 struct workload *workloads_read(const char *path, int *count, struct error *error);

@@ -56,7 +56,7 @@ static json_t *is_simulated(struct table *table)
 {
     struct error ignored;
     const int column = table_find(table, "origin");
-    const struct labels *origins = column < 0 ? NULL : table_labels(table, column, &ignored);
+    const struct labels *origins = column < 0 ? nullptr : table_labels(table, column, &ignored);
     for (int i = 0; origins && i < origins->count; i++)
         if (strcmp(origins->names[i], "simulated") == 0)
             return json_true();
@@ -67,7 +67,7 @@ static json_t *convert(struct table *table, struct error *error)
 {
     if (table_rows(table) > MAX_ROWS) {
         error_set(error, "%s has more than %d rows", table_path(table), MAX_ROWS);
-        return NULL;
+        return nullptr;
     }
     for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
         if (!fits(table, shape))
@@ -77,20 +77,20 @@ static json_t *convert(struct table *table, struct error *error)
         if (read_rows(table, shape, result, error) == 0)
             return result;
         json_decref(result);
-        return NULL;
+        return nullptr;
     }
     error_set(error,
               "%s has neither the columns of tune (mae, recipe) nor those of cluster "
               "(application, cluster, rows)",
               table_path(table));
-    return NULL;
+    return nullptr;
 }
 
 json_t *csv_result_load(const char *path, struct error *error)
 {
     struct table *table = table_read(path, error);
     if (!table)
-        return NULL;
+        return nullptr;
     json_t *result = convert(table, error);
     table_destroy(table);
     return result;

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 /* The nodes share these entries of each list, down to a least share. */
-static const double job_entries = 131072, least_entries = 48;
+static constexpr double job_entries = 131072;
+static constexpr double least_entries = 48;
 
 struct detail detail_for(double node_count, int first_rank)
 {

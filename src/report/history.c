@@ -81,7 +81,7 @@ static double mean(const struct tally *tally, enum figure figure)
 
 static struct tally sum_steps(const struct history *history, int first, int count)
 {
-    struct tally sum = {0};
+    struct tally sum = {};
     for (int i = first; i < first + count && i < MAX_HISTORY_STEPS; i++)
         tally_add(&sum, &history->steps[i]);
     return sum;
@@ -135,7 +135,7 @@ static json_t *describe_steps(const struct history *history, int most_steps, boo
     const int count = (int)ceil(history->end_s / history->step_s);
     const int width = count > most_steps ? (count + most_steps - 1) / most_steps : 1;
     json_t *power = json_array(), *cap = json_array(), *mpi = json_array(), *reason = json_array();
-    json_t *phase = phased ? json_array() : NULL;
+    json_t *phase = phased ? json_array() : nullptr;
     for (int i = 0; i < count; i += width) {
         const struct tally step = sum_steps(history, i, width);
         json_array_append_new(power, json_rounded(mean(&step, POWER)));

@@ -96,7 +96,7 @@ json_t *job_rank_rows(const json_t *report)
             add_row(rows,
                     json_pack("{sO sO?}", "rank", rank, "mpi_percent",
                               json_element(listed, "mpi_percent", i)),
-                    node, NULL);
+                    node, nullptr);
     }
     return rows;
 }

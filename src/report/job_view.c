@@ -99,7 +99,7 @@ static const struct column sockets[] = {
     ESTIMATE_COLUMNS("slowdown"),
     {.key = "finished"},
     ORIGIN_COLUMNS,
-    {0},
+    {},
 };
 
 static const struct column reasons[] = {
@@ -108,7 +108,7 @@ static const struct column reasons[] = {
     {"mean_cap_w", "mean cap, W", 0},
     {"mean_power_w", "mean power, W", 0},
     ORIGIN_COLUMNS,
-    {0},
+    {},
 };
 
 static const struct column phases[] = {
@@ -120,7 +120,7 @@ static const struct column phases[] = {
     {"mean_power_w", "mean power, W", 0},
     {"mpi_percent", "in MPI, %", 0},
     ORIGIN_COLUMNS,
-    {0},
+    {},
 };
 
 static const struct column history[] = {
@@ -128,22 +128,22 @@ static const struct column history[] = {
     {.key = "t_s"},   {.key = "power_w"},
     {.key = "cap_w"}, {.key = "mpi_percent"},
     {.key = "phase"}, {.key = "reason"},
-    ORIGIN_COLUMNS,   {0},
+    ORIGIN_COLUMNS,   {},
 };
 
 static const struct column ranks[] = {
-    {.key = "host"}, {.key = "rank"}, {.key = "mpi_percent"}, ORIGIN_COLUMNS, {0}};
+    {.key = "host"}, {.key = "rank"}, {.key = "mpi_percent"}, ORIGIN_COLUMNS, {}};
 
-static const struct column warnings[] = {{"host", "host", 0}, {"warning", "warning", 0}, {0}};
+static const struct column warnings[] = {{"host", "host", 0}, {"warning", "warning", 0}, {}};
 
 static const struct view_table tables[] = {
     {"sockets", "Sockets", sockets, job_socket_rows},
     {"reasons", "Why each cap was chosen", reasons, job_reason_rows},
     {"phases", "Phases", phases, job_phase_rows},
     {"warnings", "Warnings", warnings, warning_rows},
-    {"history", NULL, history, job_history_rows},
-    {"ranks", NULL, ranks, job_rank_rows},
-    {0},
+    {"history", nullptr, history, job_history_rows},
+    {"ranks", nullptr, ranks, job_rank_rows},
+    {},
 };
 
 const struct view job_view = {"job", introduce, .tables = tables};

@@ -84,7 +84,7 @@ static int by_number(const void *a, const void *b)
 void json_sort(json_t *array, const char *key, enum direction direction)
 {
     const size_t count = json_array_size(array);
-    struct sorted *order = count ? calloc(count, sizeof *order) : NULL;
+    struct sorted *order = count ? calloc(count, sizeof *order) : nullptr;
     if (!order)
         return;
     for (size_t i = 0; i < count; i++) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 #define REPORT_FORMAT 1
 
@@ -15,13 +14,13 @@ json_t *json_rounded(double value);
 /* The number under `key`, or NaN. */
 double json_measurement(const json_t *object, const char *key);
 
-/* A string, with '?' for the bytes of a name that is not UTF-8; null for NULL or "". */
+/* A string, with '?' for the bytes of a name that is not UTF-8; null for null or "". */
 json_t *json_text(const char *text);
 
 /* The string under `key`, or "". */
 const char *json_text_at(const json_t *object, const char *key);
 
-/* Element `i` of the array under `key`, or NULL. */
+/* Element `i` of the array under `key`, or null. */
 json_t *json_element(const json_t *object, const char *key, size_t i);
 
 /* The object under `key`, which is created if there is none. */

@@ -114,7 +114,7 @@ void listing_print(const json_t *rows, const struct column *columns, size_t most
     const size_t all = json_array_size(rows), count = all < most_rows ? all : most_rows;
     struct layout layouts[MAX_COLUMNS];
     const int shown = lay_out(rows, count, columns, layouts);
-    print_row(NULL, layouts, shown, out);
+    print_row(nullptr, layouts, shown, out);
     for (size_t r = 0; r < count; r++)
         print_row(json_array_get(rows, r), layouts, shown, out);
     if (all > count)

@@ -8,7 +8,7 @@
 /* A list of columns ends with one that has no key. */
 struct column {
     const char *key;   /* in each row; "a.b" is b within a, and a_b in the CSV's header */
-    const char *title; /* in the terminal; NULL for a column that only the CSV has */
+    const char *title; /* in the terminal; null for a column that only the CSV has */
     int decimals;      /* likewise */
 };
 
@@ -18,4 +18,4 @@ void listing_print(const json_t *rows, const struct column *columns, size_t most
 void listing_write_csv(const json_t *rows, const struct column *columns, FILE *out);
 
 /* Like fprintf, with a newline; control characters, which a user's names may hold, become '?'. */
-void listing_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void listing_line(FILE *out, const char *format, ...);

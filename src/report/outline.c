@@ -29,22 +29,22 @@ static json_t *parse(const char *text)
 {
     static const char before_outline[] = "\n \"" OUTLINE_KEY "\": ", before_node[] = "\n  ";
     const char *outline = strstr(text, before_outline), *node = strstr(text, before_node);
-    const char *end = node ? strchr(node + 1, '\n') : NULL;
+    const char *end = node ? strchr(node + 1, '\n') : nullptr;
     if (!outline || !end || strcmp(end, "\n ]\n}\n") != 0)
-        return NULL;
+        return nullptr;
     node += strlen(before_node);
-    json_t *parsed = json_loads(outline + strlen(before_outline), JSON_DISABLE_EOF_CHECK, NULL);
+    json_t *parsed = json_loads(outline + strlen(before_outline), JSON_DISABLE_EOF_CHECK, nullptr);
     if (json_object_set_new(parsed, VERBATIM_KEY, json_stringn_nocheck(node, end - node)) == 0)
         return json_pack("{s[o]}", "nodes", parsed);
     json_decref(parsed);
-    return NULL;
+    return nullptr;
 }
 
 json_t *outline_load(const char *path, struct error *error)
 {
     struct bytes bytes;
     if (report_read_bytes(path, &bytes, error) < 0)
-        return NULL;
+        return nullptr;
     json_t *part = parse(bytes.data);
     free(bytes.data);
     if (!part)

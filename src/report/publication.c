@@ -97,7 +97,7 @@ static int publish(const struct publication *publication, json_t *report)
     make_parent(publication->report.text);
     /* Where MPI_Finalize is no barrier, nodes that were quicker may have reported without us. */
     bool incomplete = json_measurement(report, "ranks_seen") < json_measurement(report, "ranks");
-    json_t *earlier = incomplete ? report_load(publication->report.text, &error) : NULL;
+    json_t *earlier = incomplete ? report_load(publication->report.text, &error) : nullptr;
     bool joins = earlier && report_lacks(earlier, report);
     if (joins) {
         report_add(report, earlier);
@@ -107,7 +107,7 @@ static int publish(const struct publication *publication, json_t *report)
 
     struct path name = joins ? publication->report : claim_name(publication);
     int result = report_save(report, name.text, &error);
-    summary_print(report, result == 0 ? name.text : NULL);
+    summary_print(report, result == 0 ? name.text : nullptr);
     if (result < 0)
         say("%s", error.text);
     if (result < 0 && !publication->may_replace && !joins)
@@ -178,11 +178,11 @@ void publication_submit(struct publication *publication, json_t *part)
     const bool speaks = publication->first_rank == 0;
     if (!publication->report.text[0]) {
         if (speaks)
-            summary_print(part, NULL);
+            summary_print(part, nullptr);
     } else if (!publication->parts.text[0]) {
         publish(publication, part);
     } else if (hand_in(publication, part, &error) < 0 && speaks) {
-        summary_print(part, NULL);
+        summary_print(part, nullptr);
         say("%s", error.text);
     }
 }

@@ -7,8 +7,6 @@
 #include "base/file.h"
 #include "report/json.h"
 
-#include <stdbool.h>
-
 struct publication {
     struct path report; /* empty if none is wanted */
     bool may_replace;   /* if the user named the file, or a snapshot has claimed it */

@@ -69,7 +69,7 @@ static void total_outcomes(json_t *report, const json_t *nodes)
     json_array_foreach (nodes, i, node) {
         const struct outcome own = report_outcome(node);
         total = outcome_combine(&total, &own);
-        any |= json_object_get(node, "saving") != NULL;
+        any |= json_object_get(node, "saving") != nullptr;
     }
     if (any)
         report_put_outcome(report, &total);

@@ -6,8 +6,6 @@
 #include "control/outcome.h"
 #include "report/json.h"
 
-#include <stdbool.h>
-
 enum { MAX_REPORT_MIB = 512 };
 
 /* Any file, any JSON file, and whether that is a job's report. */
@@ -21,7 +19,7 @@ json_t *report_load(const char *path, struct error *error);
 /* Makes one report of a directory's parts and snapshots, reading all but the first with `load`. */
 json_t *report_gather(const char *directory, report_loader *load, struct error *error);
 
-/* As it is saved; to be freed with free(). NULL without memory. */
+/* As it is saved; to be freed with free(). null without memory. */
 char *report_text(const json_t *report);
 int report_save(const json_t *report, const char *path, struct error *error);
 

@@ -22,7 +22,7 @@ json_t *report_read_json(const char *path, struct error *error)
 {
     struct bytes bytes;
     if (report_read_bytes(path, &bytes, error) < 0)
-        return NULL;
+        return nullptr;
     json_error_t syntax;
     json_t *document = json_loadb(bytes.data, bytes.size, 0, &syntax);
     free(bytes.data);
@@ -44,7 +44,7 @@ json_t *report_load(const char *path, struct error *error)
         return report;
     error_set(error, "%s is not a report of format %d", path, REPORT_FORMAT);
     json_decref(report);
-    return NULL;
+    return nullptr;
 }
 
 /* A node that is still running, or was killed, has a snapshot or else an empty marker. */
@@ -73,12 +73,12 @@ static int add_files(json_t **report, const char *directory, const char *pattern
 
 json_t *report_gather(const char *directory, report_loader *load, struct error *error)
 {
-    json_t *report = NULL;
+    json_t *report = nullptr;
     error_set(error, "%s is of a job that has not reached its first snapshot", directory);
     if (add_files(&report, directory, "node-*.json", load, error) < 0 ||
         add_files(&report, directory, "running/*.json", load, error) < 0) {
         json_decref(report);
-        return NULL;
+        return nullptr;
     }
     json_object_del(report, OUTLINE_KEY);
     if (report)
@@ -117,16 +117,16 @@ static bool print(const json_t *report, FILE *out)
 
 char *report_text(const json_t *report)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out)
-        return NULL;
+        return nullptr;
     const bool printed = print(report, out);
     if (fclose(out) == 0 && printed)
         return text;
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 /* A copy in memory would double what a rank needs to merge a large job. */

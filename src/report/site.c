@@ -8,7 +8,7 @@
 #include <time.h>
 
 enum { SLOWEST_JOBS = 10 };
-static const double joules_per_kwh = 3.6e6;
+static constexpr double joules_per_kwh = 3.6e6;
 
 static json_t *day_of(double wall_s)
 {

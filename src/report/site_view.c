@@ -44,7 +44,7 @@ static const struct column applications[] = {
     {.key = "unfinished"},
     {"simulated", "simulated", 0},
     {"estimated", "estimated", 0},
-    {0},
+    {},
 };
 
 static const struct column jobs[] = {
@@ -66,14 +66,14 @@ static const struct column jobs[] = {
     {"simulated", "simulated", 0},
     {.key = "estimated"},
     {"file", "file", 0},
-    {0},
+    {},
 };
 
 static const struct view_table tables[] = {
     {"applications", "By application", .columns = applications},
     {"slowest", "The jobs that were slowed most", .columns = jobs},
     {"jobs", .columns = jobs},
-    {0},
+    {},
 };
 
 const struct view site_view = {"site", introduce, .tables = tables};

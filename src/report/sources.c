@@ -32,7 +32,7 @@ static void attach_power_curves(json_t *benchmark, const char *path)
             struct error error;
             const struct path place =
                 path_format("%.*s%s", (int)(basename(path) - path), path, name);
-            json_t *report = *name ? report_load(place.text, &error) : NULL;
+            json_t *report = *name ? report_load(place.text, &error) : nullptr;
             double watts[BENCHMARK_STEPS];
             if (report && report_power_curve(report, watts, BENCHMARK_STEPS) == 0) {
                 json_t *curve = json_array();
@@ -50,7 +50,7 @@ static void attach_power_curves(json_t *benchmark, const char *path)
     }
 }
 
-/* Takes over `result`, which is NULL if loading has failed. */
+/* Takes over `result`, which is null if loading has failed. */
 static int take(struct sources *sources, json_t *result, const char *path, bool named,
                 struct error *error)
 {
@@ -126,7 +126,7 @@ static json_t *load_file(const char *path, struct error *error)
     file_list(name > path ? path_format("%.*s", (int)(name - path - 1), path).text : ".",
               path_format("%s.*.parts", name).text, &parts);
     json_t *report =
-        parts.gl_pathc == 1 ? report_gather(parts.gl_pathv[0], report_load, error) : NULL;
+        parts.gl_pathc == 1 ? report_gather(parts.gl_pathv[0], report_load, error) : nullptr;
     if (parts.gl_pathc > 1)
         error_set(error, "%zu unfinished jobs were to write %s; name one, such as %s",
                   parts.gl_pathc, path, parts.gl_pathv[0]);
@@ -188,5 +188,5 @@ json_t *sources_load(char *const paths[], int count, struct error *error)
     if (result == 0)
         return sources.others;
     json_decref(sources.others);
-    return NULL;
+    return nullptr;
 }

@@ -3,7 +3,6 @@
 #include "report/report.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,7 +22,7 @@ const char *summary_caveat(const json_t *report)
 /* The node with rank 0 has said its warning already; the others kept theirs for now. */
 static bool print_warning(const json_t *nodes)
 {
-    const json_t *first = json_array_get(nodes, 0), *example = NULL, *node;
+    const json_t *first = json_array_get(nodes, 0), *example = nullptr, *node;
     const char *said =
         json_measurement(first, "first_rank") == 0 ? json_text_at(first, "warning") : "";
     size_t i, count = 0;
@@ -75,7 +74,7 @@ static bool print_caps(const json_t *report, const json_t *nodes)
 {
     int sockets = 0, capped = 0;
     double mean_w = 0, found_w = 0;
-    const char *why_not = NULL;
+    const char *why_not = nullptr;
     const json_t *node, *socket;
     size_t i, j;
     json_array_foreach (nodes, i, node) {

@@ -3,7 +3,7 @@
 
 #include "report/json.h"
 
-/* `path` is where the report went, or NULL. */
+/* `path` is where the report went, or null. */
 void summary_print(const json_t *report, const char *path);
 
 struct phrase {

@@ -102,7 +102,7 @@ int trials_add(struct trials *trials, const struct trial *trial, struct error *e
     return 0;
 }
 
-/* NULL for a column that the table does without. */
+/* null for a column that the table does without. */
 struct columns {
     const struct labels *texts[TEXT_COUNT];
     const double *numbers[NUMBER_COUNT];
@@ -160,7 +160,7 @@ int trials_read(struct trials *trials, const char *path, struct error *error)
         return error_errno(error, "cannot read %s", path);
     trials->tables = tables;
     struct table *table = tables[trials->table_count++] = table_read(path, error);
-    struct columns columns = {0};
+    struct columns columns = {};
     if (!table || find_columns(table, &columns, error) < 0)
         return -1;
     for (int row = 0; row < table_rows(table); row++) {
@@ -178,5 +178,5 @@ void trials_free(struct trials *trials)
         table_destroy(trials->tables[t]);
     free(trials->tables);
     free(trials->rows);
-    *trials = (struct trials){0};
+    *trials = (struct trials){};
 }

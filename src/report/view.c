@@ -13,7 +13,7 @@ void view_print(const struct view *view, const json_t *result, FILE *out)
 {
     view->introduce(result, out);
     for (const struct view_table *table = view->tables; table && table->name; table++) {
-        json_t *rows = table->title ? rows_of(table, result) : NULL;
+        json_t *rows = table->title ? rows_of(table, result) : nullptr;
         if (json_array_size(rows)) {
             fprintf(out, "\n%s\n", table->title);
             listing_print(rows, table->columns, TERMINAL_ROWS, out);

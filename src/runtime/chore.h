@@ -4,7 +4,6 @@
 #include "base/clock.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 struct chore {
     double due; /* see clock_now */

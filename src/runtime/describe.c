@@ -9,7 +9,7 @@
 #include <sys/utsname.h>
 
 /* Short gaps in the readings are bridged at the mean power; longer ones leave energy unknown. */
-static const double least_coverage = 0.9;
+static constexpr double least_coverage = 0.9;
 
 static void put(json_t *object, const char *key, json_t *value)
 {
@@ -81,14 +81,14 @@ static json_t *describe_socket(const struct job *job, const struct watch *watch,
 static void describe_means(json_t *node, const struct watch *watch, const struct governor *governor)
 {
     const struct cap_backend *caps =
-        governor->throttles[0].readable ? governor->throttles[0].cap.backend : NULL;
-    put(node, "caps", json_text(caps ? caps->name : NULL));
+        governor->throttles[0].readable ? governor->throttles[0].cap.backend : nullptr;
+    put(node, "caps", json_text(caps ? caps->name : nullptr));
     put(node, "meter", json_text(watch->meter_name));
     put(node, "node_meter", json_text(watch->job->node_meter.name));
-    put(node, "counters", json_text(watch->sampler ? sampler_source(watch->sampler) : NULL));
+    put(node, "counters", json_text(watch->sampler ? sampler_source(watch->sampler) : nullptr));
     put(node, "counters_failure",
-        json_text(watch->sampler ? sampler_failure(watch->sampler) : NULL));
-    put(node, "model", json_text(governor->model ? cap_model_path(governor->model) : NULL));
+        json_text(watch->sampler ? sampler_failure(watch->sampler) : nullptr));
+    put(node, "model", json_text(governor->model ? cap_model_path(governor->model) : nullptr));
     put(node, "model_simulated",
         governor->model ? json_boolean(cap_model_info(governor->model)->simulated) : json_null());
 }
@@ -98,7 +98,7 @@ static json_t *describe_ranks(const struct job *job, const struct watch *watch)
     const struct launch *launch = job->launch;
     struct rank_time *ranks = calloc(launch->rank_count, sizeof *ranks);
     if (!ranks)
-        return NULL;
+        return nullptr;
     for (int r = 0; r < launch->rank_count; r++)
         ranks[r] =
             (struct rank_time){launch->ranks[r].world_rank, watch->mpi_s[r] / watch->looked_at};

@@ -23,7 +23,7 @@ static int need_keeper(struct governor *governor, struct error *error)
 static void dismiss_keeper(struct governor *governor)
 {
     keeper_destroy(governor->keeper);
-    governor->keeper = NULL;
+    governor->keeper = nullptr;
 }
 
 /* Whatever the policy: a leftover cap would slow this job, and pass for the node's own. */
@@ -63,7 +63,7 @@ static void only_monitor(struct governor *governor, const char *reason)
     for (struct throttle *throttle = governor->throttles; throttle < end_of(governor); throttle++)
         if (throttle->readable)
             error_set(&throttle->reason, "%s", reason);
-    governor->policy = NULL;
+    governor->policy = nullptr;
     dismiss_keeper(governor);
 }
 
@@ -115,7 +115,7 @@ static void stop_policy(struct governor *governor)
     governor->outcome = governor_outcome(governor);
     if (governor->policy && governor->state)
         governor->policy->destroy(governor->state);
-    governor->state = NULL;
+    governor->state = nullptr;
 }
 
 void governor_close(struct governor *governor)
@@ -150,14 +150,14 @@ int governor_hold_socket(struct governor *governor, int socket)
     if (governor->policy || !throttle->readable || !(ours >> socket & 1) ||
         need_keeper(governor, &ignored) < 0)
         return -1;
-    return keeper_acquire(governor->keeper, &throttle->cap, 1, NULL, &ignored);
+    return keeper_acquire(governor->keeper, &throttle->cap, 1, nullptr, &ignored);
 }
 
 /* Policy auto takes any advice for a cap that costs 5%. The highest range errs on the safe side. */
 static void aim_model(struct cap_model *model, const struct policy_setup *setup)
 {
     const struct settings *settings = setup->settings;
-    struct cap_range highest = {0};
+    struct cap_range highest = {};
     for (int s = 0; s < setup->socket_count; s++)
         highest = setup->ranges[s].found_w > highest.found_w ? setup->ranges[s] : highest;
     cap_model_aim(model,
@@ -183,7 +183,7 @@ static void start_policy(struct governor *governor)
     governor->decision = policy_uncapped(&setup);
     governor->state = governor->policy->create(&setup);
     if (governor->state)
-        governor_decide(governor, NULL);
+        governor_decide(governor, nullptr);
     else
         governor_stand_down(governor, "out of memory");
 }
@@ -193,7 +193,7 @@ void governor_take_sockets(struct governor *governor)
     if (!governor->policy)
         return;
     struct job *job = governor->job;
-    const char *refusal = NULL;
+    const char *refusal = nullptr;
     bool any = false;
     for (int s = 0; s < job->topology.socket_count; s++) {
         if (lease(governor, s) == 0)
@@ -207,7 +207,7 @@ void governor_take_sockets(struct governor *governor)
         start_policy(governor);
     } else {
         stop_policy(governor);
-        governor->policy = NULL;
+        governor->policy = nullptr;
         dismiss_keeper(governor);
     }
 }
@@ -235,7 +235,7 @@ void governor_enforce(struct governor *governor, bool paused)
     tenancy_review(&governor->tenancy);
     for (int s = 0; s < governor->job->topology.socket_count; s++) {
         struct throttle *throttle = &governor->throttles[s];
-        const char *hindrance = NULL;
+        const char *hindrance = nullptr;
         if (!governor->tenancy.known)
             hindrance = "checking for other users' work";
         else if (governor->tenancy.visited >> s & 1)
@@ -276,7 +276,7 @@ static int release_all(struct governor *governor, struct error *error)
 void governor_stand_down(struct governor *governor, const char *cause)
 {
     /* A keeper that has ended the session knows the cause best. */
-    const char *farewell = governor->keeper ? keeper_farewell(governor->keeper) : NULL;
+    const char *farewell = governor->keeper ? keeper_farewell(governor->keeper) : nullptr;
     struct error reason, error;
     error_set(&reason, "%s", farewell ? farewell : cause);
     /* The caps first: a warning is a write, which can stall. */
@@ -286,7 +286,7 @@ void governor_stand_down(struct governor *governor, const char *cause)
     for (struct throttle *throttle = governor->throttles; throttle < end_of(governor); throttle++)
         throttle_stand_down(throttle, reason.text);
     stop_policy(governor);
-    governor->policy = NULL;
+    governor->policy = nullptr;
 }
 
 void governor_finish(struct governor *governor)

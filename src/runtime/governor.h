@@ -12,7 +12,7 @@ struct governor {
     struct keeper *keeper;
     struct cap_model *model;
 
-    const struct policy_ops *policy; /* NULL while only monitoring */
+    const struct policy_ops *policy; /* null while only monitoring */
     void *state;
     struct decision decision;
     struct outcome outcome; /* of a policy that has stopped */

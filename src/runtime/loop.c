@@ -3,7 +3,7 @@
 #include "runtime/rows.h"
 
 /* A round samples a meter that has only spot readings, and notices a pause. */
-static const double longest_round_s = 0.5;
+static constexpr double longest_round_s = 0.5;
 
 struct loop {
     struct job *job;

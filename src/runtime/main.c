@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A job that is over by then needs no counters, and starting LIKWID takes half as long. */
-static const double sampler_delay_s = 0.02;
+static constexpr double sampler_delay_s = 0.02;
 
 struct run {
     locale_t locale;
@@ -22,7 +22,7 @@ struct run {
 /* A pinned rank that shares its CPU with us holds up all the others. */
 static void step_aside(const struct job *job, socket_set shared)
 {
-    struct cpus ours = {0};
+    struct cpus ours = {};
     for (int s = 0; s < job->topology.socket_count; s++)
         if ((job->placement.used & ~shared) >> s & 1)
             ours = cpus_union(&ours, &job->topology.sockets[s].cpus);
@@ -83,10 +83,10 @@ static struct run *start(const struct launch *launch)
     /* The thread has inherited the application's floating-point traps and its decimal mark. */
     fesetenv(FE_DFL_ENV);
     struct run *run = calloc(1, sizeof *run);
-    if (!run || !(run->locale = newlocale(LC_ALL_MASK, "C", NULL))) {
+    if (!run || !(run->locale = newlocale(LC_ALL_MASK, "C", nullptr))) {
         say("nothing is capped: out of memory");
         free(run);
-        return NULL;
+        return nullptr;
     }
     uselocale(run->locale);
 
@@ -94,7 +94,7 @@ static struct run *start(const struct launch *launch)
     run->job.launch = launch;
     bool sound = settings_load(&run->job.settings, launch->environment, &fault) == 0;
     if (run->job.settings.policy != POLICY_OFF)
-        steer(run, sound ? NULL : fault.text);
+        steer(run, sound ? nullptr : fault.text);
     watch_close(&run->watch);
     governor_close(&run->governor);
     return run;

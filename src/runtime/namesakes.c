@@ -7,12 +7,12 @@
 #include <ini.h>
 #include <jansson.h>
 
-static __typeof__(ini_parse_stream) *parse_stream;
-static __typeof__(json_object_get) *object_get;
-static __typeof__(json_object_iter_next) *object_iter_next;
+static typeof(ini_parse_stream) *parse_stream;
+static typeof(json_object_get) *object_get;
+static typeof(json_object_iter_next) *object_iter_next;
 
 /* In an object that was opened with local scope, RTLD_NEXT searches only its own dependencies. */
-__attribute__((constructor)) static void find_originals(void)
+[[gnu::constructor]] static void find_originals()
 {
     parse_stream = dlsym(RTLD_NEXT, "ini_parse_stream");
     object_get = dlsym(RTLD_NEXT, "json_object_get");

@@ -46,7 +46,7 @@ static void place(struct placement *placement, int rank, const struct cpus *bind
 void placement_find(struct placement *placement, const struct launch *launch,
                     const struct topology *topology)
 {
-    *placement = (struct placement){0};
+    *placement = (struct placement){};
     for (int r = 0; r < launch->rank_count; r++)
         place(placement, r, &launch->ranks[r].binding, topology);
     elect(placement, launch, topology->socket_count);

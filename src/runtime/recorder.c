@@ -3,8 +3,10 @@
 #include "runtime/describe.h"
 
 /* A killed job loses a tenth of its run or five minutes, unless it has too many nodes for that. */
-static const double least_intervals = 10, share_lost = 0.1, longest_period_s = 300;
-static const double job_snapshots_per_s = 10;
+static constexpr double least_intervals = 10;
+static constexpr double share_lost = 0.1;
+static constexpr double longest_period_s = 300;
+static constexpr double job_snapshots_per_s = 10;
 
 static double snapshot_period(const struct job *job)
 {

@@ -9,7 +9,7 @@
 struct recorder {
     const struct watch *watch;
     const struct governor *governor;
-    struct history *histories[MAX_SOCKETS]; /* NULL without memory */
+    struct history *histories[MAX_SOCKETS]; /* null without memory */
     struct sample_mean recorded[MAX_SOCKETS];
     struct chore taking_snapshot;
     struct scribe scribe;

@@ -9,7 +9,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static const double findings_period_s = 60;
+static constexpr double findings_period_s = 60;
 
 struct sheet {
     const struct governor *governor;
@@ -101,7 +101,7 @@ static int write_sheet(const struct job *job, const struct governor *governor, s
     else
         governor->policy->list_findings(governor->state, write_finding, &sheet);
     const bool has_rows = sheet.last_case.text[0];
-    return draft_close(&draft, has_rows ? file_of(job, ROWS_TRIALS).text : NULL, error);
+    return draft_close(&draft, has_rows ? file_of(job, ROWS_TRIALS).text : nullptr, error);
 }
 
 static int save(struct job *job, const struct governor *governor)
@@ -140,7 +140,7 @@ static void review_campaign(struct rows *rows, struct job *job, const struct gov
     }
     rows->closed = failed || collect_is_done(governor->state);
     if (rows->closed)
-        withdraw(job, failed ? job->warning.text : NULL);
+        withdraw(job, failed ? job->warning.text : nullptr);
 }
 
 static bool has_findings(const struct governor *governor)
@@ -171,5 +171,5 @@ void rows_save(struct job *job, const struct governor *governor)
     struct error failure = job->warning;
     if (governor->state)
         error_set(&failure, "the job ended after %.1f s, before it was measured", job_elapsed(job));
-    withdraw(job, access(file_of(job, ROWS_TRIALS).text, F_OK) == 0 ? NULL : failure.text);
+    withdraw(job, access(file_of(job, ROWS_TRIALS).text, F_OK) == 0 ? nullptr : failure.text);
 }

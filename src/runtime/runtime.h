@@ -38,7 +38,7 @@ static inline bool launch_has_whole_job(const struct launch *launch)
 struct run;
 
 struct runtime {
-    /* Steers the node until its ranks are done, restores the caps, and reports. May give NULL. */
+    /* Steers the node until its ranks are done, restores the caps, and reports. May give null. */
     struct run *(*run)(const struct launch *launch);
 
     /* Does what had to wait for the end of MPI_Finalize, and frees the run. */

@@ -16,7 +16,7 @@ static void *work(void *context)
     scribe->opened = true;
     if (scribe->snapshot)
         publication_snapshot(&scribe->publication, scribe->snapshot);
-    return NULL;
+    return nullptr;
 }
 
 static void set_to_work(struct scribe *scribe, char *snapshot)
@@ -31,12 +31,12 @@ void scribe_open(struct scribe *scribe, const struct job *job)
     scribe->job = job;
     /* Other nodes must see our marker early. A short job on one node needs no thread at all. */
     if (!launch_has_whole_job(job->launch))
-        set_to_work(scribe, NULL);
+        set_to_work(scribe, nullptr);
 }
 
 bool scribe_is_ready(struct scribe *scribe)
 {
-    if (scribe->busy && pthread_tryjoin_np(scribe->thread, NULL) != 0)
+    if (scribe->busy && pthread_tryjoin_np(scribe->thread, nullptr) != 0)
         return false;
     scribe->busy = false;
     return !scribe->opened || scribe->publication.report.text[0];
@@ -50,9 +50,9 @@ void scribe_write(struct scribe *scribe, const json_t *part)
 void scribe_finish(struct scribe *scribe)
 {
     if (scribe->busy)
-        pthread_join(scribe->thread, NULL);
+        pthread_join(scribe->thread, nullptr);
     scribe->busy = false;
     free(scribe->snapshot);
-    scribe->snapshot = NULL;
+    scribe->snapshot = nullptr;
     work(scribe);
 }

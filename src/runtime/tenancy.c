@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-static const double least_period_s = 1;
+static constexpr double least_period_s = 1;
 
 void tenancy_open(struct tenancy *tenancy, const struct job *job)
 {
@@ -24,7 +24,7 @@ void tenancy_open(struct tenancy *tenancy, const struct job *job)
 void tenancy_close(struct tenancy *tenancy)
 {
     neighbours_destroy(tenancy->neighbours);
-    tenancy->neighbours = NULL;
+    tenancy->neighbours = nullptr;
 }
 
 int tenancy_watch_neighbours(struct tenancy *tenancy, const struct job *job, struct error *error)

@@ -5,7 +5,9 @@
 #include <string.h>
 
 /* A socket that keeps drawing all of its found cap, under one far lower, is not being capped. */
-static const double defiant_power_share = 0.97, telling_cap_share = 0.85, defiance_limit_s = 15;
+static constexpr double defiant_power_share = 0.97;
+static constexpr double telling_cap_share = 0.85;
+static constexpr double defiance_limit_s = 15;
 
 static int read_cap(struct throttle *throttle, double *cap_w, struct error *error)
 {

@@ -16,7 +16,7 @@ struct throttle {
     double asked_w;
     double defied_s;           /* for how long the power has ignored the cap */
     struct error reason;       /* for the cap in force, or for leaving it alone */
-    struct timeline *timeline; /* NULL until the first change */
+    struct timeline *timeline; /* null until the first change */
 };
 
 /* Finds the socket's cap and reads it. On failure, `reason` says why. */

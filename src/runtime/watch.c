@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double longest_counter_read_s = 0.05, node_meter_period_s = 0.9;
+static constexpr double longest_counter_read_s = 0.05;
+static constexpr double node_meter_period_s = 0.9;
 
 static void open_estimator(struct watch *watch)
 {
@@ -243,7 +244,7 @@ void watch_end_interval(struct watch *watch, struct observation *observation)
             estimate_power(watch, s, &observation->sockets[s]);
         observation->call_age_s[s] = watch->call_age_s[s];
         observation->mark_age_s[s] = watch->mark_age_s[s];
-        watch->interval[s] = (struct sample_mean){0};
+        watch->interval[s] = (struct sample_mean){};
     }
     observation->node_power_w = node_power(watch, observation);
     memset(watch->interval_mpi_s, 0, job->launch->rank_count * sizeof *watch->interval_mpi_s);

@@ -14,10 +14,10 @@ struct watch {
     struct board_reader *reader;
     struct meter meters[MAX_SOCKETS];
     double uncounted_s[MAX_SOCKETS]; /* time that an energy counter will cover when it next ticks */
-    const char *meter_name;          /* NULL without one */
+    const char *meter_name;          /* null without one */
     bool estimated;                  /* whether power comes from a model instead of a sensor */
     struct error meter_failure;
-    struct estimator *estimator;     /* for the sockets without a meter; or NULL */
+    struct estimator *estimator;     /* for the sockets without a meter; or null */
     double estimates_w[MAX_SOCKETS]; /* of the last interval; 0 before the first */
     struct sampler_start sampler_start;
     struct sampler *sampler;

@@ -15,7 +15,9 @@
 #include <unistd.h>
 
 /* A sampler has hung if it is silent for this many intervals, within these bounds. */
-static const double patience_intervals = 30, least_patience_s = 6, most_patience_s = 30;
+static constexpr double patience_intervals = 30;
+static constexpr double least_patience_s = 6;
+static constexpr double most_patience_s = 30;
 
 /* In the order in which they are tried. The service has no program. */
 static const struct source {
@@ -23,7 +25,7 @@ static const struct source {
     enum counter_source kind;
     const char *program;
 } sources[] = {
-    {"sampler service", COUNTERS_AUTO, NULL},
+    {"sampler service", COUNTERS_AUTO, nullptr},
     {"likwid", COUNTERS_LIKWID, "pcap-mpi-sampler-likwid"},
     {"perf_event", COUNTERS_PERF_EVENT, "pcap-mpi-sampler-perf"},
 };
@@ -73,7 +75,7 @@ static int connect_service(const char *path, struct error *error)
 
 static int start_program(const struct sampler *sampler, struct error *error)
 {
-    const char *argv[] = {sampler->source->program, sampler->sysroot.text, NULL};
+    const char *argv[] = {sampler->source->program, sampler->sysroot.text, nullptr};
     int connection = companion_start(argv, sampler->environment, error);
     if (connection < 0 && errno == ENOENT && sampler->source->kind == COUNTERS_LIKWID)
         return error_set(error, "pcap-mpi was built without LIKWID");
@@ -177,7 +179,7 @@ struct sampler *sampler_create(const struct sampler_start *start, const char *sy
 {
     struct sampler *sampler = malloc(sizeof *sampler);
     if (!sampler)
-        return NULL;
+        return nullptr;
     *sampler = (struct sampler){
         .start = start,
         .environment = environment,
@@ -257,10 +259,10 @@ void sampler_read(struct sampler *sampler, struct sampler_reading *reading, doub
 
 const char *sampler_source(const struct sampler *sampler)
 {
-    return sampler->ready.source[0] ? sampler->ready.source : NULL;
+    return sampler->ready.source[0] ? sampler->ready.source : nullptr;
 }
 
 const char *sampler_failure(const struct sampler *sampler)
 {
-    return sampler->failures[0] ? sampler->failures : NULL;
+    return sampler->failures[0] ? sampler->failures : nullptr;
 }

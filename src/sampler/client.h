@@ -10,7 +10,7 @@ struct sampler;
 
 /*
  * Connects to the node's sampler service if there is one (whatever start->source says), or else
- * starts a sampler process. `start` and `environment` must outlive it. NULL only without memory.
+ * starts a sampler process. `start` and `environment` must outlive it. null only without memory.
  */
 struct sampler *sampler_create(const struct sampler_start *start, const char *sysroot,
                                char *const environment[]);
@@ -24,8 +24,8 @@ enum sampler_state sampler_await(struct sampler *sampler, double deadline);
 /* Fills `reading` in any case: with NaN, unless the sampler is ready and answers by `deadline`. */
 void sampler_read(struct sampler *sampler, struct sampler_reading *reading, double deadline);
 
-/* The source that has been ready, even if it failed later; else NULL. */
+/* The source that has been ready, even if it failed later; else null. */
 const char *sampler_source(const struct sampler *sampler);
 
-/* Why each source that was tried has failed, in one line; NULL if none has. */
+/* Why each source that was tried has failed, in one line; null if none has. */
 const char *sampler_failure(const struct sampler *sampler);

@@ -4,10 +4,10 @@
 #include <stddef.h>
 
 /* With less work than this many busy cores, a socket's accounts are mostly noise. */
-static const double least_load = 0.25;
+static constexpr double least_load = 0.25;
 
 /* A sample is stale once its cores are this much less busy than those where the work is. */
-static const double stale_below = 0.5;
+static constexpr double stale_below = 0.5;
 
 struct cores {
     int count;
@@ -20,7 +20,7 @@ struct cores {
 static void list_cores(const struct topology *topology, int socket, const struct cpu_load *load,
                        struct cores *cores)
 {
-    double busiest[MAX_CPUS] = {0};
+    double busiest[MAX_CPUS] = {};
     cores->count = 0;
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
         int core = topology->core_of[cpu];
@@ -42,7 +42,7 @@ static void list_cores(const struct topology *topology, int socket, const struct
 int cpu_sample_core_count(const struct topology *topology, int socket)
 {
     struct cores cores;
-    list_cores(topology, socket, NULL, &cores);
+    list_cores(topology, socket, nullptr, &cores);
     return cores.count;
 }
 
@@ -55,7 +55,7 @@ struct cpus cpu_sample_choose(const struct topology *topology, int socket,
         return topology->sockets[socket].cpus;
 
     /* The middle of each equal slice of the load: seldom the first core, whose rank is special. */
-    struct cpus chosen = {0};
+    struct cpus chosen = {};
     double passed = 0;
     for (int i = 0, slice = 0; i < all.count; i++)
         for (passed += all.load[i]; (slice + 0.5) * all.total_load < passed * cores; slice++)
@@ -72,7 +72,7 @@ bool cpu_sample_scale(const struct topology *topology, int socket, const struct 
 {
     struct cores all;
     list_cores(topology, socket, load, &all);
-    struct cpus caches = {0};
+    struct cpus caches = {};
     int sampled = 0;
     double sampled_load = 0, cached_load = 0, load_where_work_is = 0;
     for (int i = 0; i < all.count; i++) {

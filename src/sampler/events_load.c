@@ -141,8 +141,8 @@ static int parse_file(struct parsing *parsing, const char *path, struct error *e
 static int load_directory(struct events *events, struct parsing *parsing, const char *directory,
                           struct error *error)
 {
-    glob_t files = {0};
-    glob(path_format("%s/*.ini", directory).text, GLOB_NOESCAPE, NULL, &files);
+    glob_t files = {};
+    glob(path_format("%s/*.ini", directory).text, GLOB_NOESCAPE, nullptr, &files);
     enum fit best = FITS_NOT;
     int result = 0;
     for (size_t i = 0; result == 0 && i < files.gl_pathc; i++) {

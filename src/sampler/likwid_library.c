@@ -25,13 +25,13 @@ static struct {
     char messages[16384];
 } likwid;
 
-static void forget_messages(void)
+static void forget_messages()
 {
     if (ftruncate(STDERR_FILENO, 0) == 0)
         lseek(STDERR_FILENO, 0, SEEK_SET);
 }
 
-static char *messages(void)
+static char *messages()
 {
     ssize_t length = pread(STDERR_FILENO, likwid.messages, sizeof likwid.messages - 1, 0);
     likwid.messages[length > 0 ? length : 0] = '\0';
@@ -49,7 +49,7 @@ static int fail(const char *what, struct error *error)
 }
 
 /* LIKWID's forked children call exit() too. */
-static void explain_exit(void)
+static void explain_exit()
 {
     struct error error;
     if (likwid.inside && getpid() == likwid.process) {
@@ -86,7 +86,7 @@ int likwid_load(struct processor *processor, struct error *error)
     return 0;
 }
 
-void likwid_release(void)
+void likwid_release()
 {
     if (likwid.programmed)
         perfmon_stopCounters();
@@ -140,7 +140,7 @@ static int refuse_counters_in_use(struct error *error)
  */
 int likwid_try_set(struct event_set *set, int cpu, struct error *error)
 {
-    struct cpus alone = {0};
+    struct cpus alone = {};
     cpus_add(&alone, cpu);
     for (bool settled = false; !settled && set->term_count > 0;) {
         if (initialise(&alone, error) < 0)

@@ -12,7 +12,7 @@ int likwid_try_set(struct event_set *set, int cpu, struct error *error);
 
 /* Takes the counters of `cpus`, giving up any held before. The sets must all have been tried. */
 int likwid_take(const struct cpus *cpus, const struct events *events, struct error *error);
-void likwid_release(void);
+void likwid_release();
 
 int likwid_start(int set, struct error *error);
 

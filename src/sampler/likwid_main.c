@@ -24,13 +24,13 @@ static int socket_cores, sampled_cores; /* on each socket */
 static int active_set, reads_this_turn, turns_until_move;
 
 /* A change of set costs several reads, which a thin sample would rather spend on more cores. */
-static bool turn_is_over(void)
+static bool turn_is_over()
 {
     return reads_this_turn >= (sampled_cores < socket_cores ? PACE_WINDOW : 1);
 }
 
 /* False if the work has moved away from a sample. */
-static bool rescale(void)
+static bool rescale()
 {
     bool fresh = true;
     for (int i = 0; i < topology->socket_count; i++)
@@ -43,7 +43,7 @@ static int sample_cores(double cores, struct error *error)
 {
     sampled_cores = (int)fmin(fmax(cores, 1), socket_cores);
     reads_this_turn = 0;
-    struct cpus cpus = {0};
+    struct cpus cpus = {};
     for (int i = 0; i < topology->socket_count; i++) {
         if (sockets[i].used) {
             sockets[i].sample = cpu_sample_choose(topology, i, &load, sampled_cores);
@@ -139,7 +139,7 @@ static int read_counters(struct sampler_reading *reading, struct error *error)
 }
 
 /* Work that has spread to many more cores deserves a wider sample. */
-static bool sample_is_narrow(void)
+static bool sample_is_narrow()
 {
     for (int i = 0; i < topology->socket_count; i++) {
         struct cpus fitting = cpu_sample_choose(topology, i, &load, sampled_cores);

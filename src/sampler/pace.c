@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-static const double core_share = 0.003, headroom = 0.8;
+static constexpr double core_share = 0.003;
+static constexpr double headroom = 0.8;
 
 struct pace pace_for_interval(double interval_s)
 {

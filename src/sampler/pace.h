@@ -1,8 +1,6 @@
 /* Keeps the cost of sampling within its share of a core. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Costs are judged in windows of this many reads; the event set changes at least once in each. */
 enum { PACE_WINDOW = 3, PACE_WINDOWS = 3 };
 

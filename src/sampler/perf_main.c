@@ -33,7 +33,7 @@ struct census {
 };
 
 /* Returns why the last rank that was passed over could not be followed. */
-static int follow_ranks(void)
+static int follow_ranks()
 {
     int order[MAX_NODE_RANKS];
     rank_sample_order(job, order);
@@ -91,7 +91,7 @@ static int open_counters(const struct sampler_start *start, const char *sysroot,
 }
 
 /* When a followed rank has ended, others may have too, and must not be made up by scaling. */
-static void note_ends(void)
+static void note_ends()
 {
     for (int rank = 0; rank < job->rank_count; rank++)
         ended[rank] = ended[rank] || process_has_ended(job->ranks[rank].pid);
@@ -100,7 +100,7 @@ static void note_ends(void)
 /* The part of a rank's events that goes to each socket. */
 static void share_out(const struct sampled_rank *rank, bool locate, double shares[MAX_SOCKETS])
 {
-    int threads[MAX_SOCKETS] = {0}, total = 0;
+    int threads[MAX_SOCKETS] = {}, total = 0;
     int choices = __builtin_popcount(rank->sockets);
     if (locate && choices > 1)
         process_locate(rank->pid, &job->topology, threads);
@@ -135,7 +135,7 @@ static void measure(struct perf_tally tallies[], bool measured[], struct census 
         if (!ended[rank] && tallies[i].enabled_ns == 0 && process_has_ended(job->ranks[rank].pid))
             note_ends();
     }
-    *census = (struct census){0};
+    *census = (struct census){};
     for (int rank = 0; rank < job->rank_count; rank++)
         census->alive[job->ranks[rank].sockets] += !ended[rank];
     for (int i = 0; i < followed_count; i++) {
@@ -144,11 +144,10 @@ static void measure(struct perf_tally tallies[], bool measured[], struct census 
     }
 }
 
-static int read_counters(struct sampler_reading *reading, struct error *error)
+static int read_counters(struct sampler_reading *reading, struct error *)
 {
-    (void)error;
     static struct perf_tally tallies[MAX_FOLLOWED];
-    bool measured[MAX_FOLLOWED] = {0};
+    bool measured[MAX_FOLLOWED] = {};
     struct census census;
     double seconds = clock_now() - counting_since;
     counting_since += seconds;
@@ -158,7 +157,7 @@ static int read_counters(struct sampler_reading *reading, struct error *error)
     measure(tallies, measured, &census);
 
     const struct event_set *set = &events.sets[active_set];
-    double rates[MAX_SOCKETS][MAX_SET_TERMS] = {0};
+    double rates[MAX_SOCKETS][MAX_SET_TERMS] = {};
     for (int i = 0; i < followed_count; i++) {
         if (!measured[i])
             continue;
@@ -179,9 +178,8 @@ static int read_counters(struct sampler_reading *reading, struct error *error)
 
 /* We change the sets, not the kernel, which would interrupt every rank at each timer tick for it.
  */
-static int advance(struct error *error)
+static int advance(struct error *)
 {
-    (void)error;
     if (events.set_count > 1) {
         active_set = (active_set + 1) % events.set_count;
         counting_since = clock_now();
@@ -190,11 +188,10 @@ static int advance(struct error *error)
     return 0;
 }
 
-static int thin(double share, struct error *error)
+static int thin(double share, struct error *)
 {
-    (void)error;
     /* Every team keeps a member. */
-    bool seen[MAX_TEAMS] = {0};
+    bool seen[MAX_TEAMS] = {};
     int count = (int)(followed_count * share);
     for (int i = 0; i < followed_count; i++) {
         bool *team_seen = &seen[job->ranks[followed[i].rank].sockets];
@@ -207,7 +204,7 @@ static int thin(double share, struct error *error)
     return thinner;
 }
 
-static void close_counters(void)
+static void close_counters()
 {
     keep_first(0);
 }

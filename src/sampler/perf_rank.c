@@ -14,7 +14,7 @@
 
 enum { ATTEMPTS = 5, READ_ATTEMPTS = 20 };
 
-static const double read_pause_s = 50e-6;
+static constexpr double read_pause_s = 50e-6;
 
 struct group {
     int size;
@@ -84,7 +84,7 @@ int perf_try_events(struct events *events, struct error *error)
 {
     int cause = 0;
     for (struct event_set *set = events->sets; set < events->sets + events->set_count; set++) {
-        struct group group = {0};
+        struct group group = {};
         while (open_group(&group, set, 0) < 0) {
             cause = errno;
             int refused = group.size;
@@ -126,7 +126,7 @@ static struct perf_rank *open_threads(const struct threads *threads, const struc
     struct perf_rank *rank =
         calloc(1, sizeof *rank + sizeof(struct group) * threads->count * events->set_count);
     if (!rank)
-        return NULL;
+        return nullptr;
     rank->thread_count = threads->count;
     rank->set_count = events->set_count;
     for (int set = 0; set < events->set_count; set++) {
@@ -137,7 +137,7 @@ static struct perf_rank *open_threads(const struct threads *threads, const struc
             close_group(group);
             if (errno != ESRCH) {
                 perf_rank_destroy(rank);
-                return NULL;
+                return nullptr;
             }
         }
     }
@@ -149,7 +149,7 @@ struct perf_rank *perf_rank_create(pid_t process, const struct events *events)
 {
     struct threads before, after;
     if (process_threads(process, &before) < 0)
-        return NULL;
+        return nullptr;
     for (int attempt = 1;; attempt++) {
         struct perf_rank *rank = open_threads(&before, events);
         if (!rank || attempt == ATTEMPTS || process_threads(process, &after) < 0 ||
@@ -191,7 +191,7 @@ static bool read_group(const struct group *group, struct perf_tally *total)
 
 int perf_rank_read(struct perf_rank *rank, int set, struct perf_tally *tally)
 {
-    *tally = (struct perf_tally){0};
+    *tally = (struct perf_tally){};
     for (int thread = 0; thread < rank->thread_count; thread++) {
         struct group *group = group_of(rank, set, thread);
         struct perf_tally total;

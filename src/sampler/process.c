@@ -25,7 +25,7 @@ int process_threads(pid_t process, struct threads *threads)
     struct dirent *entry;
     while ((entry = readdir(directory)) && threads->count < MAX_THREADS)
         if (entry->d_name[0] != '.')
-            threads->ids[threads->count++] = (pid_t)strtol(entry->d_name, NULL, 10);
+            threads->ids[threads->count++] = (pid_t)strtol(entry->d_name, nullptr, 10);
     bool whole = !entry;
     closedir(directory);
     errno = E2BIG;
@@ -37,13 +37,13 @@ static struct thread_status status_of(pid_t process, pid_t thread)
     char text[1024];
     struct path path = path_format("/proc/%d/task/%d/stat", process, thread);
     /* The name before the state may hold spaces and parentheses. */
-    const char *field = file_read_text(path.text, text, sizeof text) ? NULL : strrchr(text, ')');
+    const char *field = file_read_text(path.text, text, sizeof text) ? nullptr : strrchr(text, ')');
     if (!field || strlen(field) < strlen(") R"))
         return (struct thread_status){'X', -1};
     char state = field[strlen(") ")];
     for (int number = STATE_FIELD; field && number <= CPU_FIELD; number++)
         field = strchr(field + 1, ' ');
-    return (struct thread_status){state, field ? (int)strtol(field, NULL, 10) : -1};
+    return (struct thread_status){state, field ? (int)strtol(field, nullptr, 10) : -1};
 }
 
 bool process_has_ended(pid_t process)

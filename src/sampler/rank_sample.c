@@ -23,8 +23,8 @@ static int next_member(const struct sampler_start *start, uint32_t team, int siz
 
 void rank_sample_order(const struct sampler_start *start, int order[MAX_NODE_RANKS])
 {
-    int sizes[MAX_TEAMS] = {0};
-    bool taken[MAX_NODE_RANKS] = {0};
+    int sizes[MAX_TEAMS] = {};
+    bool taken[MAX_NODE_RANKS] = {};
     for (int rank = 0; rank < start->rank_count; rank++)
         sizes[start->ranks[rank].sockets]++;
     for (int step = 0, placed = 0; placed < start->rank_count; step++) {

@@ -19,27 +19,26 @@ enum { GRACE_S = 3 };
 static pthread_mutex_t exit_deferred = PTHREAD_MUTEX_INITIALIZER;
 static int stop_signals;
 
-void serve_defer_exit(void)
+void serve_defer_exit()
 {
     pthread_mutex_lock(&exit_deferred);
 }
 
-void serve_allow_exit(void)
+void serve_allow_exit()
 {
     pthread_mutex_unlock(&exit_deferred);
 }
 
 void serve_send_failure(const struct error *failure)
 {
-    struct sampler_ready ready = {0};
+    struct sampler_ready ready = {};
     snprintf(ready.failure.text, sizeof ready.failure.text, "%s", failure->text);
     companion_send(COMPANION_CONNECTION, &ready, sizeof ready);
 }
 
 /* Has a thread of its own, because a back end may be asleep or stuck inside a library. */
-static void *watch_for_the_end(void *unused)
+static void *watch_for_the_end(void *)
 {
-    (void)unused;
     struct pollfd ends[] = {{.fd = COMPANION_CONNECTION, .events = POLLRDHUP},
                             {.fd = stop_signals, .events = POLLIN}};
     clock_poll_until(ends, COUNT_OF(ends), INFINITY);
@@ -55,7 +54,7 @@ static int start_watching(struct error *error)
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    pthread_sigmask(SIG_BLOCK, &stops, nullptr);
     /* A scheduler sends the last two to every process of a job, to warn the application. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGUSR1, SIG_IGN);
@@ -63,7 +62,7 @@ static int start_watching(struct error *error)
 
     pthread_t watcher;
     stop_signals = signalfd(-1, &stops, SFD_CLOEXEC);
-    if (stop_signals < 0 || (errno = pthread_create(&watcher, NULL, watch_for_the_end, NULL)))
+    if (stop_signals < 0 || (errno = pthread_create(&watcher, nullptr, watch_for_the_end, nullptr)))
         return error_errno(error, "cannot watch for the end of the job");
     pthread_detach(watcher);
     return 0;
@@ -111,7 +110,7 @@ static int answer(const struct backend *backend, struct pace *pace, uint32_t seq
 
 static int answer_reads(const struct backend *backend, double interval_s, struct error *error)
 {
-    struct sampler_ready ready = {0};
+    struct sampler_ready ready = {};
     snprintf(ready.source, sizeof ready.source, "%s", backend->name);
     companion_send(COMPANION_CONNECTION, &ready, sizeof ready);
 

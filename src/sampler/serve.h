@@ -6,7 +6,7 @@
 
 struct backend {
     const char *name;
-    double (*cost_clock)(void); /* the clock on which its work shows */
+    double (*cost_clock)(); /* the clock on which its work shows */
 
     /* Starts counting. `start` and `sysroot` stay valid. */
     int (*open)(const struct sampler_start *start, const char *sysroot, struct error *error);
@@ -21,7 +21,7 @@ struct backend {
     int (*thin)(double share, struct error *error);
 
     /* Frees the counters; also after any failure. */
-    void (*close)(void);
+    void (*close)();
 };
 
 /* The whole of a sampler's main(). The one argument is the sysroot. */
@@ -31,8 +31,8 @@ int serve(const struct backend *backend, int argc, char *argv[]);
  * When the client hangs up, the process ends at once, wherever it is. Between these two calls,
  * which bracket state that would outlive the process, it first gets time to reach close().
  */
-void serve_defer_exit(void);
-void serve_allow_exit(void);
+void serve_defer_exit();
+void serve_allow_exit();
 
 /* Tells the client why there will be no more readings. */
 void serve_send_failure(const struct error *failure);

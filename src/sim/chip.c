@@ -1,20 +1,24 @@
 #include "sim/chip.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 /* Power = static + dynamic x clock^exponent. Static power grows with the memory traffic. */
-static const double idle_w = 62, core_bound_static_w = 79, memory_bound_static_w = 100;
-static const double exponent = 2.8;
-static const double calm_w = 130;
+static constexpr double idle_w = 62;
+static constexpr double core_bound_static_w = 79;
+static constexpr double memory_bound_static_w = 100;
+static constexpr double exponent = 2.8;
+static constexpr double calm_w = 130;
 static const double leakage_w[CHIP_COUNT] = {-2, 2};
 
 /* The clock stops falling here, which gives power its floor. Below the knee the uncore slows too.
  */
-static const double least_clock = 0.45, uncore_knee = 0.7;
+static constexpr double least_clock = 0.45;
+static constexpr double uncore_knee = 0.7;
 
-static const double cores = 64, default_hertz = 2.5e9, peak_dram_bytes_per_s = 150e9;
-static const double counter_noise = 0.01;
+static constexpr double cores = 64;
+static constexpr double default_hertz = 2.5e9;
+static constexpr double peak_dram_bytes_per_s = 150e9;
+static constexpr double counter_noise = 0.01;
 
 double chip_slowdown(const struct workload *workload, double clock)
 {
@@ -70,7 +74,7 @@ struct operating_point chip_settle(int chip, const struct load *load, double cap
         {load->workload.calm_share, calm_w + leakage_w[chip]},
     };
 
-    struct operating_point point = {0};
+    struct operating_point point = {};
     for (int i = 0; i < 2; i++) {
         double demand_w = busy * spells[i].busy_w + (1 - busy) * (idle_w + leakage_w[chip]);
         double clock = clock_under(cap_w, static_w, demand_w);

@@ -22,7 +22,7 @@ int guest_listen(const char *sysroot, struct error *error)
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d%s", place,
              strrchr(SAMPLER_SERVICE, '/'));
     int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    if (bind(listener, (struct sockaddr *)&address, sizeof address) < 0 ||
+    if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof address) < 0 ||
         listen(listener, 16) < 0) {
         error_errno(error, "cannot listen in %s", directory.text);
         close(listener);
@@ -38,21 +38,21 @@ static const struct board *find_board(int connection)
     struct ucred leader;
     socklen_t size = sizeof leader;
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &leader, &size) < 0)
-        return NULL;
+        return nullptr;
     glob_t files;
     void *board = MAP_FAILED;
     file_list(path_format("/proc/%d/fd", leader.pid).text, "*", &files);
     for (size_t i = 0; i < files.gl_pathc && board == MAP_FAILED; i++) {
-        struct path target = {0};
+        struct path target = {};
         if (readlink(files.gl_pathv[i], target.text, sizeof target.text - 1) < 0 ||
             !strstr(target.text, BOARD_PREFIX))
             continue;
         int file = open(files.gl_pathv[i], O_RDONLY | O_CLOEXEC);
-        board = mmap(NULL, sizeof(struct board), PROT_READ, MAP_SHARED, file, 0);
+        board = mmap(nullptr, sizeof(struct board), PROT_READ, MAP_SHARED, file, 0);
         close(file);
     }
     globfree(&files);
-    return board == MAP_FAILED ? NULL : board;
+    return board == MAP_FAILED ? nullptr : board;
 }
 
 static bool welcome(struct guest *guest)
@@ -109,7 +109,7 @@ bool guest_serve(struct guest *guest, const struct counts *counts, struct random
 
 void guest_look(struct guest *guest)
 {
-    const struct activity *activities = guest->reader ? board_reader_look(guest->reader) : NULL;
+    const struct activity *activities = guest->reader ? board_reader_look(guest->reader) : nullptr;
     for (int r = 0; activities && r < guest->rank_count; r++)
         guest->ranks[r].mpi_share = activities[r].mpi_share;
 }

@@ -12,9 +12,11 @@
 
 enum { MAX_GUESTS = 16 };
 
-static const double tick_s = 0.005, busy_check_s = 0.1;
-static const double settling_s = 0.03; /* the time constant with which a cap takes hold */
-static const double power_noise = 0.01, noise_memory_s = 0.2;
+static constexpr double tick_s = 0.005;
+static constexpr double busy_check_s = 0.1;
+static constexpr double settling_s = 0.03; /* the time constant with which a cap takes hold */
+static constexpr double power_noise = 0.01;
+static constexpr double noise_memory_s = 0.2;
 
 struct chip_state {
     double set_cap_w, effective_cap_w;
@@ -46,7 +48,7 @@ static double weight_on(const struct rank *rank, int chip)
 /* However few the ranks on a chip, they stand for all its cores. */
 static struct load load_of(const struct sim_node *node, int chip)
 {
-    struct load load = {0};
+    struct load load = {};
     double ranks = 0;
     for (int r = 0; r < node->rank_count; r++) {
         const struct rank *rank = node->ranks[r];
@@ -128,7 +130,7 @@ static void list_ranks(struct sim_node *node)
 
 static void admit(struct sim_node *node)
 {
-    int connection = accept4(node->listener, NULL, NULL, SOCK_CLOEXEC);
+    int connection = accept4(node->listener, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection >= 0 && node->guest_count < MAX_GUESTS)
         node->guests[node->guest_count++] = (struct guest){.connection = connection};
     else if (connection >= 0)
@@ -138,8 +140,8 @@ static void admit(struct sim_node *node)
 void sim_node_run(struct sim_node *node, int descriptor)
 {
     enum { CALLER, LISTENER, GUESTS };
-    struct pollfd news[GUESTS + MAX_GUESTS] = {
-        [CALLER] = {descriptor, POLLIN, 0}, [LISTENER] = {node->listener, POLLIN, 0}};
+    struct pollfd news[GUESTS + MAX_GUESTS] = {[CALLER] = {descriptor, POLLIN, 0},
+                                               [LISTENER] = {node->listener, POLLIN, 0}};
     while (!news[CALLER].revents) {
         for (int g = 0; g < node->guest_count; g++)
             news[GUESTS + g] = (struct pollfd){node->guests[g].connection, POLLIN, 0};
@@ -165,7 +167,7 @@ struct sim_node *sim_node_create(const struct sim_options *options, struct error
     struct sim_node *node = calloc(1, sizeof *node);
     if (!node) {
         error_errno(error, "cannot simulate");
-        return NULL;
+        return nullptr;
     }
     node->options = *options;
     node->random = (struct random){options->seed};
@@ -173,7 +175,7 @@ struct sim_node *sim_node_create(const struct sim_options *options, struct error
     if (sysroot_create(&node->sysroot, !options->without_meter, error) < 0 ||
         (node->listener = guest_listen(node->sysroot.path.text, error)) < 0) {
         sim_node_destroy(node);
-        return NULL;
+        return nullptr;
     }
     /* A huge page stays in the TLB, so touching it leaves no trace. Children inherit this. */
     if (!options->workload)

@@ -4,10 +4,8 @@
 #include "base/error.h"
 #include "sim/chip.h"
 
-#include <stdbool.h>
-
 struct sim_options {
-    const struct workload *workload; /* NULL: guess each rank's, as it runs */
+    const struct workload *workload; /* null: guess each rank's, as it runs */
     uint64_t seed;
     bool without_meter;
 };

@@ -4,8 +4,10 @@
 #include "sim/workloads.h"
 
 /* A rank is watched for this much CPU time. One that takes too long to use it is asleep. */
-static const double watch_cpu_s = 0.008, longest_watch_s = 0.1;
-static const double share_of_core = 0.02, least_pause_s = 0.03;
+static constexpr double watch_cpu_s = 0.008;
+static constexpr double longest_watch_s = 0.1;
+static constexpr double share_of_core = 0.02;
+static constexpr double least_pause_s = 0.03;
 
 static void begin(struct probe *probe, const struct rank *rank)
 {

@@ -9,7 +9,8 @@
 #include <string.h>
 
 /* A stop has a cost of its own, so debts add up to this first. None is longer than the other. */
-static const double shortest_stop_s = 0.0015, longest_stop_s = 0.02;
+static constexpr double shortest_stop_s = 0.0015;
+static constexpr double longest_stop_s = 0.02;
 
 void rank_check_busy(struct rank *rank, double now)
 {
@@ -44,7 +45,7 @@ double rank_touched_bytes(const struct rank *rank)
     if (file_read_text(path_format("/proc/%d/smaps_rollup", rank->pid).text, text, sizeof text) < 0)
         return NAN;
     const char *line = strstr(text, "Referenced:");
-    return line ? 1024 * strtod(line + strlen("Referenced:"), NULL) : NAN;
+    return line ? 1024 * strtod(line + strlen("Referenced:"), nullptr) : NAN;
 }
 
 /* A rank that is waiting in one long call pays when it computes again. */
@@ -80,7 +81,7 @@ void ranks_collect_debts(struct rank *const *ranks, int count)
         kill(((struct rank *)debtors[d])->pid, SIGSTOP);
     for (int d = 0; d < debtor_count; d++) {
         struct rank *rank = debtors[d];
-        clock_poll_until(NULL, 0, began + fmin(rank->owed_s, longest_stop_s));
+        clock_poll_until(nullptr, 0, began + fmin(rank->owed_s, longest_stop_s));
         const double stopped_s = clock_now() - began;
         kill(rank->pid, SIGCONT);
         rank->owed_s -= stopped_s;

@@ -9,7 +9,7 @@
 
 enum { CASES_PER_PROGRAM = 4, CAPS = 6, STEP_PERCENT = 10 };
 
-static const double power_noise = 0.01;
+static constexpr double power_noise = 0.01;
 
 static struct load random_load(struct random *random)
 {
@@ -39,7 +39,7 @@ static struct sample characterise(int chip, const struct load *load, struct rand
     const struct operating_point point = chip_settle(chip, load, cap_w);
     const double mpi_share = load->spinning / (load->computing + load->spinning);
     const double calls_per_s = pow(10, random_between(random, 0, 6));
-    struct sample_mean mean = {0};
+    struct sample_mean mean = {};
     for (int event_set = 0; event_set < 2; event_set++) {
         struct sample sample = {.cap_w = cap_w, .mpi_share = mpi_share, .calls_per_s = calls_per_s};
         sample.power_w = point.power_w * (1 + power_noise * random_normal(random));

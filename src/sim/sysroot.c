@@ -58,7 +58,7 @@ static int put_meters(struct sysroot *sysroot, int chip, struct error *error)
 static char *describe_layout(const struct topology *host)
 {
     static int cpus[CHIP_COUNT][MAX_CPUS], chip_of[MAX_CPUS];
-    int counts[CHIP_COUNT] = {0}, cores = 0, unused = 0;
+    int counts[CHIP_COUNT] = {}, cores = 0, unused = 0;
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
         int core = host->core_of[cpu];
         if (core < 0)
@@ -70,11 +70,11 @@ static char *describe_layout(const struct topology *host)
 
     /* hwloc wants equal packages, so the smaller gets CPUs that the host lacks. */
     const int width = counts[0] > counts[1] ? counts[0] : counts[1];
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out)
-        return NULL;
+        return nullptr;
     fprintf(out, "pack:%d pu:%d(indexes=", CHIP_COUNT, width);
     for (int chip = 0; chip < CHIP_COUNT; chip++)
         for (int i = 0; i < width; i++)

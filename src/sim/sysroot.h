@@ -5,8 +5,6 @@
 #include "base/file.h"
 #include "sim/chip.h"
 
-#include <stdbool.h>
-
 struct sysroot {
     struct path path;
     int power_files[CHIP_COUNT], energy_files[CHIP_COUNT];

@@ -15,7 +15,7 @@ const struct named_workload named_workloads[] = {
     {"ep", {1, 0}},
     {"is", {0.5, 0}},
     {"stream", {0.35, 0}},
-    {0},
+    {},
 };
 
 const struct workload *workload_find(const char *name)
@@ -23,7 +23,7 @@ const struct workload *workload_find(const char *name)
     for (const struct named_workload *entry = named_workloads; entry->name; entry++)
         if (strcasecmp(name, entry->name) == 0)
             return &entry->workload;
-    return NULL;
+    return nullptr;
 }
 
 struct workload workload_from_footprint(double bytes)

@@ -12,7 +12,7 @@ struct named_workload {
 /* Ends with an entry that has no name. */
 extern const struct named_workload named_workloads[];
 
-/* NULL if there is none of that name, in any letter case. */
+/* null if there is none of that name, in any letter case. */
 const struct workload *workload_find(const char *name);
 
 /* For a rank that touches this much memory in some 10 ms. */

@@ -1,6 +1,5 @@
 #include "slurm/injection.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

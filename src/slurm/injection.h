@@ -3,7 +3,7 @@
 
 #include "base/settings.h"
 
-/* The task's environment. `get` gives NULL for a variable that is unset or empty. */
+/* The task's environment. `get` gives null for a variable that is unset or empty. */
 struct task {
     const char *(*get)(void *handle, const char *name);
     void (*set)(void *handle, const char *name, const char *value);

@@ -17,20 +17,18 @@
 enum { STATUS_USAGE = 2, STATUS_DRAIN = 75 };
 
 enum { RESTORE_ATTEMPTS = 3 };
-static const double restore_pause_s = 0.3;
+static constexpr double restore_pause_s = 0.3;
 
 static struct settings settings;
 
-static const char *get_variable(void *unused, const char *name)
+static const char *get_variable(void *, const char *name)
 {
-    (void)unused;
     return environment_get(environ, name);
 }
 
 /* Slurm reads a task prolog's output line by line. */
-static void export_variable(void *unused, const char *name, const char *value)
+static void export_variable(void *, const char *name, const char *value)
 {
-    (void)unused;
     if (!strchr(value, '\n'))
         printf("export %s=%s\n", name, value);
 }
@@ -38,7 +36,7 @@ static void export_variable(void *unused, const char *name, const char *value)
 static unsigned long number_in(const char *name)
 {
     const char *text = environment_get(environ, name);
-    return text ? strtoul(text, NULL, 10) : 0;
+    return text ? strtoul(text, nullptr, 10) : 0;
 }
 
 /* Slurm discards what a prolog prints. */
@@ -65,7 +63,7 @@ static int restore(bool job_has_ended)
     return settings.site.drain == CONSENT_YES ? STATUS_DRAIN : EXIT_FAILURE;
 }
 
-static int prolog(void)
+static int prolog()
 {
     const struct tenant tenant = {
         number_in("SLURM_JOB_ID"), number_in("SLURM_JOB_UID"),
@@ -76,7 +74,7 @@ static int prolog(void)
     return restore(false);
 }
 
-static int epilog(void)
+static int epilog()
 {
     struct error error;
     if (tenant_move_out(settings.sysroot.text, number_in("SLURM_JOB_ID"), &error) < 0)
@@ -104,7 +102,7 @@ int main(int argc, char **argv)
         say("usage: pcap-mpi-slurm prolog|epilog|task-prolog");
         return STATUS_USAGE;
     }
-    injection_apply(&(struct task){get_variable, export_variable, NULL}, &settings,
+    injection_apply(&(struct task){get_variable, export_variable, nullptr}, &settings,
                     installation_path("lib/libpcap_mpi.so").text);
     return 0;
 }

@@ -69,7 +69,7 @@ static bool is_better(struct candidate a, struct candidate b)
     return !a.fits && a.shape[1].numbers && !b.shape[1].numbers;
 }
 
-/* A row of data that stands where the header should, or above it; else NULL. */
+/* A row of data that stands where the header should, or above it; else null. */
 static const struct shape *headless_row(struct candidate best)
 {
     const struct shape *header = best.shape, *below = header + 1;
@@ -78,7 +78,7 @@ static const struct shape *headless_row(struct candidate best)
             return row;
     /* Whole numbers above fractions are names, such as caps or pandas' 0, 1, 2. */
     bool names_by_number = !header->fractions && below->fractions && header->extent > 1;
-    return header->numbers && header->words <= below->words && !names_by_number ? header : NULL;
+    return header->numbers && header->words <= below->words && !names_by_number ? header : nullptr;
 }
 
 static int take_sample(struct record_reader *reader, struct sample *sample, struct error *error)
@@ -95,8 +95,8 @@ static int take_sample(struct record_reader *reader, struct sample *sample, stru
 static int find_header(struct record_reader *reader, const char *text, struct layout *layout,
                        struct error *error)
 {
-    struct sample samples[sizeof delimiters - 1] = {0};
-    struct candidate best = {0};
+    struct sample samples[sizeof delimiters - 1] = {};
+    struct candidate best = {};
     for (int d = 0; delimiters[d]; d++) {
         record_seek(reader, text, 1, delimiters[d]);
         if (take_sample(reader, &samples[d], error) < 0)
@@ -122,7 +122,7 @@ static int find_header(struct record_reader *reader, const char *text, struct la
 static int find_decimal_mark(struct record_reader *reader, struct layout *layout,
                              struct error *error)
 {
-    long seen[EITHER_MARK + 1] = {0};
+    long seen[EITHER_MARK + 1] = {};
     bool in_doubt = false;
     record_seek(reader, layout->header, layout->header_line, layout->delimiter);
     record_next(reader);

@@ -18,7 +18,8 @@ enum { MAX_LINES = 100000000, MAX_GIGABYTES = 8, LARGE_FILE = 1 << 20 };
 static int map_file(struct table *table, int file, size_t size)
 {
     int access = PROT_READ | PROT_WRITE;
-    char *text = mmap(NULL, size + 1, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *text =
+        mmap(nullptr, size + 1, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (text == MAP_FAILED)
         return -1;
     table->file = (struct bytes){text, size};
@@ -40,11 +41,12 @@ static int read_file(struct table *table, const char *path, struct error *error)
                     (size_t)status.st_size <= limit;
     int result =
         is_large ? map_file(table, file, status.st_size) : bytes_read(file, limit, &table->file);
+    const int cause = result < 0 ? errno : 0;
     close(file);
-    if (result < 0 && errno == EFBIG)
+    if (cause == EFBIG)
         return error_set(error, "it is larger than %d GB", MAX_GIGABYTES);
     if (result < 0)
-        return error_set(error, "%m");
+        return error_set(error, "%s", strerror(cause));
     if (strlen(table->file.data) < table->file.size)
         return error_set(error, "it holds zero bytes, as UTF-16 and binary files do; save it as "
                                 "CSV in UTF-8");
@@ -209,7 +211,7 @@ struct table *table_read(const char *path, struct error *error)
         return table;
     error_set(error, "%s: %s", name, error->text);
     table_destroy(table);
-    return NULL;
+    return nullptr;
 }
 
 void table_destroy(struct table *table)

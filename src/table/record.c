@@ -23,7 +23,7 @@ struct record_reader *record_reader_create(const char *text, const char *end)
 {
     struct record_reader *reader = malloc(sizeof *reader);
     if (!reader)
-        return NULL;
+        return nullptr;
     csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
     reader->end = end;
     reader->decimal = '\0';
@@ -92,9 +92,8 @@ static void on_cell(void *text, size_t length, void *context)
     add_cell(&reader->record, copy, copy + length);
 }
 
-static void on_record(int terminator, void *context)
+static void on_record([[maybe_unused]] int terminator, void *context)
 {
-    (void)terminator;
     ((struct record_reader *)context)->record_ended = true;
 }
 
@@ -181,7 +180,7 @@ const struct record *record_next_cells(struct record_reader *reader, int wanted)
         record->start = reader->at;
         record->line = reader->line;
         record->count = record->extent = 0;
-        record->fault = NULL;
+        record->fault = nullptr;
         const char *line_end = take_line(reader);
         if (line_end - record->start >= MAX_RECORD_SIZE)
             record->fault = "is longer than 1 MB";
@@ -190,7 +189,7 @@ const struct record *record_next_cells(struct record_reader *reader, int wanted)
         if (record->extent || record->fault)
             return record;
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct record *record_next(struct record_reader *reader)

@@ -1,8 +1,6 @@
 /* Cuts a table's text into records of cells. */
 #pragma once
 
-#include <stdbool.h>
-
 enum { MAX_COLUMNS = 4096 };
 
 /* Without its quotes and the blanks around it. No zero byte ends it. */
@@ -27,7 +25,7 @@ struct record {
     int extent; /* cells up to the last that is not empty */
     struct cell cells[MAX_COLUMNS];
     double numbers[MAX_COLUMNS]; /* of the cells that scan_number could read; else NaN */
-    const char *fault;           /* why it could not be read, or NULL */
+    const char *fault;           /* why it could not be read, or null */
 };
 
 struct record_reader;
@@ -42,7 +40,7 @@ void record_seek(struct record_reader *reader, const char *start, int line, char
 /* Sets the decimal mark for `numbers`, of which there are none while it is 0, as at first. */
 void record_scan_numbers(struct record_reader *reader, char decimal);
 
-/* The next record that is not wholly empty, valid until the next call; NULL at the end. */
+/* The next record that is not wholly empty, valid until the next call; null at the end. */
 const struct record *record_next(struct record_reader *reader);
 
 /* The same, but it may leave out all cells after the first `wanted`. */

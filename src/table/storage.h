@@ -26,5 +26,5 @@ struct table {
     struct row {
         const char *start;
         int line;
-    } * rows;
+    } *rows;
 };

@@ -45,7 +45,7 @@ static bool is_unit(const char *text)
     return false;
 }
 
-/* Why a word that was meant as a number is none; NULL if it is just a word. */
+/* Why a word that was meant as a number is none; null if it is just a word. */
 static const char *flaw_of(const char *word)
 {
     int digits = (int)strspn(word, "0123456789.,+-eE");
@@ -54,7 +54,7 @@ static const char *flaw_of(const char *word)
     if (number_evidence((struct cell){word, digits}) != NOT_A_NUMBER &&
         is_unit(word + digits + strspn(word + digits, " ")))
         return "has a unit, which belongs in the header";
-    return NULL;
+    return nullptr;
 }
 
 enum column_kind table_kind(const struct table *table, int column)
@@ -74,7 +74,7 @@ const char *table_name_after(const char *name, const char *prefix)
 {
     for (; *prefix; prefix++, name++)
         if (fold(*name) != fold(*prefix))
-            return NULL;
+            return nullptr;
     return name;
 }
 
@@ -120,7 +120,7 @@ const double *table_numbers(const struct table *table, int column, struct error 
     error_set(error, "%s: line %d: '%s' in column '%s' %s", table->path,
               table_line(table, wanted->first_word_row), wanted->first_word, wanted->name,
               flaw ? flaw : "is not a number");
-    return NULL;
+    return nullptr;
 }
 
 /* The slot of an open hash table that holds the cell's label plus one, or the 0 where it belongs.
@@ -174,5 +174,5 @@ const struct labels *table_labels(struct table *table, int column, struct error 
         free(names[--count]);
     free(names);
     free(of_row);
-    return NULL;
+    return nullptr;
 }

@@ -40,7 +40,7 @@ int table_find(const struct table *table, const char *name);
 /* The same, with a message that suggests a name or lists them. */
 int table_require(const struct table *table, const char *name, struct error *error);
 
-/* What follows `prefix` in a name, compared as loosely as table_find does; or NULL. */
+/* What follows `prefix` in a name, compared as loosely as table_find does; or null. */
 const char *table_name_after(const char *name, const char *prefix);
 
 /* A number for each row, NaN where it is missing. Fails if any cell holds a word. */

@@ -1,7 +1,6 @@
 /* Writes CSV cell by cell. A failure shows in ferror() of the stream. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Start one as `(struct table_writer){.out = stream}`. */

@@ -3,7 +3,6 @@
 
 #include "campaign/perfctr.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -12,9 +12,8 @@
 
 static volatile sig_atomic_t children_signalled;
 
-static void on_child(int signal)
+static void on_child([[maybe_unused]] int signal)
 {
-    (void)signal;
     children_signalled++;
 }
 
@@ -22,14 +21,14 @@ static void print_state(const char *moment)
 {
     sigset_t blocked;
     cpu_set_t cpus;
-    sigprocmask(SIG_BLOCK, NULL, &blocked);
+    sigprocmask(SIG_BLOCK, nullptr, &blocked);
     sched_getaffinity(0, sizeof cpus, &cpus);
     printf("%s: %.1f, rounding %d, traps %d, %d CPUs, umask %o, SIGCHLD %d, children %d, signals ",
            moment, 0.5, fegetround(), fegetexcept(), CPU_COUNT(&cpus), umask(027),
-           children_signalled, waitpid(-1, NULL, WNOHANG | __WALL));
+           children_signalled, waitpid(-1, nullptr, WNOHANG | __WALL));
     for (int signal = 1; signal < SIGRTMIN; signal++) {
-        struct sigaction action = {0};
-        sigaction(signal, NULL, &action);
+        struct sigaction action = {};
+        sigaction(signal, nullptr, &action);
         putchar('0' + 2 * (action.sa_handler != SIG_DFL) + (sigismember(&blocked, signal) == 1));
     }
     putchar('\n');

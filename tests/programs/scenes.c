@@ -4,7 +4,6 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +13,8 @@
 static int rank, ranks;
 
 /* Per rank: 101 blocking calls, 20 posting and 30 polling. */
-static void count(const char *unused)
+static void count(const char *)
 {
-    (void)unused;
     MPI_Request requests[20];
     int sent = rank, received[10], flag;
     for (int i = 0; i < 10; i++) {
@@ -95,15 +93,14 @@ static void *poll_often(void *unused)
 }
 
 /* 300 threads, more than there are slots, six at a time: 6,000,000 polls. */
-static void threads(const char *unused)
+static void threads(const char *)
 {
-    (void)unused;
     for (int round = 0; round < 50; round++) {
         pthread_t team[6];
         for (int i = 0; i < 6; i++)
-            pthread_create(&team[i], NULL, poll_often, NULL);
+            pthread_create(&team[i], nullptr, poll_often, nullptr);
         for (int i = 0; i < 6; i++)
-            pthread_join(team[i], NULL);
+            pthread_join(team[i], nullptr);
     }
 }
 
@@ -124,28 +121,26 @@ static void *work_on_other_cpu(void *unused)
 static void hybrid(const char *ending)
 {
     pthread_t worker;
-    pthread_create(&worker, NULL, work_on_other_cpu, NULL);
+    pthread_create(&worker, nullptr, work_on_other_cpu, nullptr);
     hold(ending);
-    pthread_join(worker, NULL);
+    pthread_join(worker, nullptr);
 }
 
 /* A child that makes marks and leaves through exit(). Neither may count. */
-static void forking(const char *unused)
+static void forking(const char *)
 {
-    (void)unused;
     pcap_mpi_progress();
     if (fork() == 0) {
         for (int i = 0; i < 1000; i++)
             pcap_mpi_progress();
         exit(0);
     }
-    wait(NULL);
+    wait(nullptr);
 }
 
 /* Three blocking calls, whatever MPI-IO does inside them. */
-static void files(const char *unused)
+static void files(const char *)
 {
-    (void)unused;
     MPI_File file;
     MPI_File_open(MPI_COMM_WORLD, "ranks.bin", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
                   &file);
@@ -153,29 +148,26 @@ static void files(const char *unused)
     MPI_File_close(&file);
 }
 
-static int send_at_the_end(MPI_Comm self, int key, void *value, void *state)
+static int send_at_the_end([[maybe_unused]] MPI_Comm self, [[maybe_unused]] int key, void *, void *)
 {
-    (void)self, (void)key, (void)value, (void)state;
     return MPI_Ssend(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
 }
 
 /* Rank 1 cannot reach MPI_Finalize until rank 0 has sent from inside it. */
-static void callback(const char *unused)
+static void callback(const char *)
 {
-    (void)unused;
     int key;
     if (rank == 0) {
-        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, send_at_the_end, &key, NULL);
-        MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, send_at_the_end, &key, nullptr);
+        MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
     } else if (rank == 1) {
         MPI_Recv(&key, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
 }
 
 /* Rank 1 waits for rank 0 nearly all the time, after a storm of calls that are too many to time. */
-static void waiting(const char *unused)
+static void waiting(const char *)
 {
-    (void)unused;
     for (int i = 0; i < 200000; i++)
         MPI_Barrier(MPI_COMM_SELF);
     if (rank == 0)

@@ -126,26 +126,26 @@ static void access_registers(const char *call, int times)
             total_us += reports(&groups[active].events[event], index) * times * each_us;
     if (total_us > 0)
         clock_sleep(total_us * 1e-6);
-    FILE *log = getenv("STANDIN_LOG") ? fopen(variable("STANDIN_LOG", ""), "ae") : NULL;
+    FILE *log = getenv("STANDIN_LOG") ? fopen(variable("STANDIN_LOG", ""), "ae") : nullptr;
     if (log) {
         fprintf(log, "%s %d cpus %.0f us\n", call, cpu_count, total_us);
         fclose(log);
     }
 }
 
-int topology_init(void)
+int topology_init()
 {
     info.family = number("STANDIN_PROCESSOR", "23 49", 0);
     info.model = number("STANDIN_PROCESSOR", "23 49", 1);
     info.isIntel = info.family == 6;
-    info.short_name = info.family ? "standin" : NULL;
+    info.short_name = info.family ? "standin" : nullptr;
     int *const layout[] = {&sockets, &socket_cores, &l3_cores, &core_threads};
     for (int i = 0; i < COUNT_OF(layout); i++)
         *layout[i] = number("STANDIN_LAYOUT", "2 1 1 1", i);
     return cpus_parse(variable("STANDIN_BUSY", "0-2047"), &busy);
 }
 
-CpuInfo_t get_cpuInfo(void)
+CpuInfo_t get_cpuInfo()
 {
     return &info;
 }
@@ -190,7 +190,7 @@ int perfmon_setupCounters(int groupId)
     return running ? -EINVAL : 0;
 }
 
-int perfmon_startCounters(void)
+int perfmon_startCounters()
 {
     access_registers("start", 4);
     running = true;
@@ -209,26 +209,25 @@ static int end_stretch(const char *call, int accesses)
     return ++reads > 8 ? suffer_fault("read") : 0;
 }
 
-int perfmon_readCounters(void)
+int perfmon_readCounters()
 {
     return end_stretch("read", 1);
 }
 
-int perfmon_stopCounters(void)
+int perfmon_stopCounters()
 {
     int result = end_stretch("stop", 3);
     running = false;
     return result;
 }
 
-void perfmon_finalize(void)
+void perfmon_finalize()
 {
     access_registers("finalize", 0);
 }
 
-double perfmon_getResult(int groupId, int eventId, int threadId)
+double perfmon_getResult(int groupId, int eventId, [[maybe_unused]] int threadId)
 {
-    (void)threadId;
     return 0 * groups[groupId].events[eventId].rate;
 }
 
@@ -245,8 +244,7 @@ double perfmon_getLastResult(int groupId, int eventId, int threadId)
     return event->rate * counting * (socket + 1) * last_s;
 }
 
-double perfmon_getLastTimeOfGroup(int groupId)
+double perfmon_getLastTimeOfGroup([[maybe_unused]] int groupId)
 {
-    (void)groupId;
     return getenv("STANDIN_NO_CLOCK") ? INFINITY : last_s;
 }

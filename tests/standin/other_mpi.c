@@ -1,9 +1,8 @@
 /* The least that passes for an MPI library, of a family that we do not know. */
 #include <stdio.h>
 
-int MPI_Init(int *argc, char ***argv)
+int MPI_Init(int *, char ***)
 {
-    (void)argc, (void)argv;
     return 0;
 }
 
@@ -12,7 +11,7 @@ int MPI_Barrier(int communicator)
     return communicator + 1;
 }
 
-int MPI_Finalize(void)
+int MPI_Finalize()
 {
     return 0;
 }

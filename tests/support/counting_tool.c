@@ -16,7 +16,7 @@ int MPI_Barrier(MPI_Comm communicator)
     return PMPI_Barrier(communicator);
 }
 
-int MPI_Finalize(void)
+int MPI_Finalize()
 {
     printf("tool: %d start, %d barriers\n", started, barriers);
     return PMPI_Finalize();

@@ -10,7 +10,6 @@
 #include <fuse.h>
 #include <glob.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,9 +43,9 @@ static const char *const names[NUMBER_COUNT] = {
 // clang-format on
 static long numbers[NUMBER_COUNT] = {200000, 200000,        190000,
                                      190000, [SOCKETS] = 2, [LOWEST_SET] = 999999};
-static const long maximum = 240000;
+static constexpr long maximum = 240000;
 
-static long now_ms(void)
+static long now_ms()
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -58,12 +57,11 @@ static long *number_at(const char *path)
     for (int i = 0; i < NUMBER_COUNT; i++)
         if (strcmp(path + 1, names[i]) == 0)
             return &numbers[i];
-    return NULL;
+    return nullptr;
 }
 
-static int get_attributes(const char *path, struct stat *status, struct fuse_file_info *file)
+static int get_attributes(const char *path, struct stat *status, struct fuse_file_info *)
 {
-    (void)file;
     *status = (struct stat){.st_mode = S_IFREG | 0644, .st_nlink = 1, .st_uid = getuid()};
     if (strcmp(path, "/") == 0)
         status->st_mode = S_IFDIR | 0755;
@@ -74,24 +72,21 @@ static int get_attributes(const char *path, struct stat *status, struct fuse_fil
     return 0;
 }
 
-static int open_file(const char *path, struct fuse_file_info *file)
+static int open_file(const char *, struct fuse_file_info *file)
 {
-    (void)path;
     file->fh = file->flags & O_ACCMODE;
     file->direct_io = 1;
     return 0;
 }
 
-static int truncate_file(const char *path, off_t size, struct fuse_file_info *file)
+static int truncate_file(const char *, [[maybe_unused]] off_t size, struct fuse_file_info *)
 {
-    (void)path, (void)size, (void)file;
     return 0;
 }
 
 static int read_file(const char *path, char *text, size_t size, off_t offset,
-                     struct fuse_file_info *file)
+                     struct fuse_file_info *)
 {
-    (void)file;
     if (!number_at(path))
         return -EINVAL;
     if (offset == 0)
@@ -104,15 +99,14 @@ static int read_file(const char *path, char *text, size_t size, off_t offset,
     return length;
 }
 
-static int write_file(const char *path, const char *text, size_t size, off_t offset,
-                      struct fuse_file_info *file)
+static int write_file(const char *path, const char *text, size_t size,
+                      [[maybe_unused]] off_t offset, struct fuse_file_info *)
 {
-    (void)offset, (void)file;
     char digits[32] = "";
     if (!number_at(path) || size >= sizeof digits)
         return -EINVAL;
     if (number_at(path) != &numbers[STUCK])
-        *number_at(path) = strtol(memcpy(digits, text, size), NULL, 10);
+        *number_at(path) = strtol(memcpy(digits, text, size), nullptr, 10);
     return (int)size;
 }
 
@@ -135,10 +129,10 @@ static bool is_load_on(const char *comm_path, int socket)
 static bool is_loaded(int socket)
 {
     char pattern[64];
-    glob_t threads = {0};
+    glob_t threads = {};
     bool loaded = false;
     snprintf(pattern, sizeof pattern, "/proc/%d/task/*/comm", fuse_get_context()->pid);
-    glob(pattern, 0, NULL, &threads);
+    glob(pattern, 0, nullptr, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++)
         loaded |= is_load_on(threads.gl_pathv[i], socket);
     globfree(&threads);
@@ -189,10 +183,9 @@ static int answer(struct hsmp_message *message)
     }
 }
 
-static int control(const char *path, unsigned int command, void *argument,
-                   struct fuse_file_info *file, unsigned int flags, void *data)
+static int control(const char *path, unsigned int command, void *, struct fuse_file_info *file,
+                   [[maybe_unused]] unsigned int flags, void *data)
 {
-    (void)argument, (void)flags;
     struct hsmp_message *message = data;
     if (strcmp(path, "/hsmp") != 0 || command != (unsigned int)HSMP_IOCTL_CMD)
         return -ENOTTY;
@@ -228,5 +221,5 @@ int main(int argc, char **argv)
     char *options[] = {argv[0], "-s", "-o",
                        geteuid() == 0 ? "default_permissions,allow_other" : "default_permissions",
                        argv[1]};
-    return fuse_main(5, options, &operations, NULL);
+    return fuse_main(5, options, &operations, nullptr);
 }

@@ -59,7 +59,7 @@ static int take_step(struct keeper *keeper, const char *step, double *watts, str
 int main(int argc, char **argv)
 {
     struct error error = {"no sysroot"};
-    struct keeper *keeper = argc > 1 ? keeper_create(argv[1], environ, &error) : NULL;
+    struct keeper *keeper = argc > 1 ? keeper_create(argv[1], environ, &error) : nullptr;
     if (!keeper) {
         puts(error.text);
         return 1;

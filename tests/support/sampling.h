@@ -47,7 +47,7 @@ static inline void add_rank(pid_t pid, uint32_t sockets)
 }
 
 /* A child that runs `body`, then sleeps until it is killed. */
-static inline pid_t fork_rank(void (*body)(void))
+static inline pid_t fork_rank(void (*body)())
 {
     pid_t child = fork();
     assert_true(child >= 0);
@@ -60,33 +60,33 @@ static inline pid_t fork_rank(void (*body)(void))
         pause();
 }
 
-static inline void end_ranks(void)
+static inline void end_ranks()
 {
     for (int rank = 0; rank < job.rank_count; rank++) {
         kill(job.ranks[rank].pid, SIGKILL);
-        waitpid(job.ranks[rank].pid, NULL, 0);
+        waitpid(job.ranks[rank].pid, nullptr, 0);
     }
 }
 
-/* The variable that puts the stand-in in liblikwid's place; NULL in a build without LIKWID. */
-static inline char *standin_variable(void)
+/* The variable that puts the stand-in in liblikwid's place; null in a build without LIKWID. */
+static inline char *standin_variable()
 {
     static struct path variable;
     variable = path_format("LD_LIBRARY_PATH=%s", installation_path("tests/standin").text);
-    return access(installation_companion("pcap-mpi-sampler-likwid").text, X_OK) ? NULL
+    return access(installation_companion("pcap-mpi-sampler-likwid").text, X_OK) ? nullptr
                                                                                 : variable.text;
 }
 
 /* The sampler that works in our directory, or 0. */
-static inline pid_t find_sampler(void)
+static inline pid_t find_sampler()
 {
     struct stat here, there;
     assert_int_equal(stat(".", &here), 0);
-    glob_t links = {0};
-    glob("/proc/[0-9]*/cwd", 0, NULL, &links);
+    glob_t links = {};
+    glob("/proc/[0-9]*/cwd", 0, nullptr, &links);
     pid_t found = 0;
     for (size_t i = 0; i < links.gl_pathc; i++) {
-        pid_t pid = (pid_t)strtol(links.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+        pid_t pid = (pid_t)strtol(links.gl_pathv[i] + strlen("/proc/"), nullptr, 10);
         if (pid != getpid() && stat(links.gl_pathv[i], &there) == 0 &&
             there.st_ino == here.st_ino && there.st_dev == here.st_dev)
             found = pid;
@@ -95,7 +95,7 @@ static inline pid_t find_sampler(void)
     return found;
 }
 
-static inline void await_no_sampler(void)
+static inline void await_no_sampler()
 {
     for (double deadline = clock_now() + PATIENCE_S; find_sampler(); clock_sleep(0.005))
         assert_true(clock_now() < deadline);
@@ -126,8 +126,8 @@ static inline struct sampler_reading read_sampler(struct sampler *sampler)
 /* Each counter's mean over those of so many readings that have it. */
 static inline struct sampler_reading mean_reading(struct sampler *sampler, int reads)
 {
-    struct sample_mean means[MAX_SOCKETS] = {0};
-    struct sampler_reading reading = {0};
+    struct sample_mean means[MAX_SOCKETS] = {};
+    struct sampler_reading reading = {};
     for (int i = 0; i < reads; i++) {
         reading = read_sampler(sampler);
         for (int socket = 0; socket < MAX_SOCKETS; socket++) {
@@ -150,15 +150,15 @@ struct standin_log {
     char last_call[16];
 };
 
-static inline struct standin_log read_standin_log(void)
+static inline struct standin_log read_standin_log()
 {
-    struct standin_log totals = {0};
+    struct standin_log totals = {};
     FILE *file = fopen("log", "re");
     for (char line[80]; file && fgets(line, sizeof line, file);) {
         char *rest = line + strcspn(line, " ");
         snprintf(totals.last_call, sizeof totals.last_call, "%.*s", (int)(rest - line), line);
         totals.cpus = (int)strtol(rest, &rest, 10);
-        totals.access_s += 1e-6 * strtod(rest + strlen(" cpus"), NULL);
+        totals.access_s += 1e-6 * strtod(rest + strlen(" cpus"), nullptr);
     }
     if (file)
         fclose(file);

@@ -8,18 +8,16 @@
 
 static struct path origin, scratch;
 
-int scratch_enter(void **state)
+int scratch_enter(void **)
 {
-    (void)state;
     scratch = path_format("/tmp/pcap-mpi-test-XXXXXX");
     if (!getcwd(origin.text, sizeof origin.text) || !mkdtemp(scratch.text))
         return -1;
     return chdir(scratch.text);
 }
 
-int scratch_leave(void **state)
+int scratch_leave(void **)
 {
-    (void)state;
     return chdir(origin.text) < 0 ? -1 : file_remove_tree(scratch.text);
 }
 

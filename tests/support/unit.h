@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name([[maybe_unused]] void **state)
 
 /* Runs the test in a new, empty working directory, which is removed afterwards. */
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, scratch_enter, scratch_leave)

@@ -27,7 +27,7 @@ static double propose(const char *path, const struct sample *sample, double slow
         return NAN;
     cap_model_aim(model,
                   &(struct aim){slowdown_percent, 200,
-                                grid_of(&(struct number_list){0}, (struct cap_range){100, 200})});
+                                grid_of(&(struct number_list){}, (struct cap_range){100, 200})});
     const double cap_w = cap_model_propose(model, sample, &error);
     if (!isnan(cap_w))
         error_set(&error, "%s", cap_model_path(model));
@@ -119,5 +119,5 @@ int main(int argc, char **argv)
         IN_SCRATCH(a_model_of_power_is_not_taken_for_one_of_time),
         IN_SCRATCH(without_counters_only_a_model_that_fits_stands_in),
     };
-    return cmocka_run_group_tests_name("advisor", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("advisor", tests, nullptr, nullptr);
 }

@@ -21,29 +21,27 @@ static double lag, last_speed;
 
 typedef void tweak(struct observation *observation);
 
-static int prepare(void **state)
+static int prepare(void **)
 {
-    (void)state;
     settings_default(&settings);
-    setup = (struct policy_setup){&settings, {0}, 2, {{100, 200}, {100, 200}}, .alone = true};
+    setup = (struct policy_setup){&settings, {}, 2, {{100, 200}, {100, 200}}, .alone = true};
     luck = (struct random){1};
     sensitivity = 0.25;
     seconds = uncapped_s = lag = 0;
     last_speed = 1;
     wall_s = 1.8e9;
-    policy = NULL;
-    decision = (struct decision){0};
+    policy = nullptr;
+    decision = (struct decision){};
     return 0;
 }
 
-static int clean_up(void **state)
+static int clean_up(void **)
 {
-    (void)state;
     auto_policy.destroy(policy);
     return 0;
 }
 
-static struct observation observe(void)
+static struct observation observe()
 {
     double lowest_w = fmin(decision.sockets[0].cap_w, decision.sockets[1].cap_w);
     double settled = 1 / (1 + sensitivity * (1 - lowest_w / 200));
@@ -72,7 +70,7 @@ static double run(int intervals, tweak *change)
     if (!policy) {
         policy = auto_policy.create(&setup);
         decision = policy_uncapped(&setup);
-        assert_int_equal(auto_policy.decide(policy, NULL, &decision, &error), 0);
+        assert_int_equal(auto_policy.decide(policy, nullptr, &decision, &error), 0);
     }
     double sum_w = 0;
     for (int i = 0; i < intervals; i++) {
@@ -90,14 +88,14 @@ static double run(int intervals, tweak *change)
     return sum_w / intervals;
 }
 
-static double slowdown_percent(void)
+static double slowdown_percent()
 {
     return 100 * (seconds / uncapped_s - 1);
 }
 
 TEST(it_spends_the_budget_and_reports_what_it_spent)
 {
-    assert_near(run(400, NULL), 161, 4);
+    assert_near(run(400, nullptr), 161, 4);
     assert_near(slowdown_percent(), 4.8, 0.4);
     struct outcome outcome = auto_policy.outcome(policy);
     assert_near(outcome.slowdown.percent, slowdown_percent(), 0.3);
@@ -112,7 +110,7 @@ TEST(a_cap_that_is_slow_to_lift_hides_no_slowdown)
     settings.slowdown_percent = 10;
     sensitivity = 0.4;
     lag = 0.5;
-    run(600, NULL);
+    run(600, nullptr);
     assert_near(slowdown_percent(), 9.6, 0.6);
     const struct estimate reported = auto_policy.outcome(policy).slowdown;
     assert_true(reported.low < slowdown_percent() && slowdown_percent() < reported.high);
@@ -121,10 +119,10 @@ TEST(a_cap_that_is_slow_to_lift_hides_no_slowdown)
 TEST(a_cap_that_seemed_useless_is_tried_again)
 {
     sensitivity = 3;
-    run(20, NULL);
+    run(20, nullptr);
     sensitivity = 0.02;
-    run(600, NULL);
-    assert_true(run(100, NULL) < 130);
+    run(600, nullptr);
+    assert_true(run(100, nullptr) < 130);
 }
 
 static void only_poll(struct observation *observation)
@@ -148,10 +146,10 @@ TEST(spinning_is_no_progress)
 
 TEST(caps_lift_when_progress_stops_and_return_with_it)
 {
-    run(100, NULL);
+    run(100, nullptr);
     run(3, only_poll);
     assert_near(run(30, only_poll), 200, 0);
-    assert_true(run(30, NULL) < 170);
+    assert_true(run(30, nullptr) < 170);
 }
 
 static void mark_among_steady_calls(struct observation *observation)
@@ -182,7 +180,7 @@ TEST(no_cap_pays_where_the_rest_of_the_node_draws_most)
 TEST(base_power_stands_in_for_a_meter)
 {
     settings.base_power_w = 3000;
-    assert_true(run(400, NULL) > 198);
+    assert_true(run(400, nullptr) > 198);
 }
 
 static void leave_the_second_socket_idle(struct observation *observation)
@@ -226,7 +224,7 @@ TEST(the_slowest_socket_counts_where_none_waits_for_another)
 {
     struct error error;
     double work = 0;
-    run(1, NULL);
+    run(1, nullptr);
     for (int i = 0; i < 400; i++) {
         struct observation observation = observe();
         double speed = 1 / (1 + 0.25 * (1 - decision.sockets[1].cap_w / 200));
@@ -261,7 +259,7 @@ TEST(no_reading_takes_a_cap_out_of_its_range)
         setup.alone = seed % 2;
         run(500, garble);
         auto_policy.destroy(policy);
-        policy = NULL;
+        policy = nullptr;
     }
 }
 
@@ -286,10 +284,10 @@ static bool glance_at(double share)
                               &(struct glance){duration_s, .calls = 950 * share * duration_s});
 }
 
-static void run_until_capped(void)
+static void run_until_capped()
 {
-    run(100, NULL);
-    while (run(1, NULL) == 200)
+    run(100, nullptr);
+    while (run(1, nullptr) == 200)
         continue;
 }
 
@@ -317,10 +315,10 @@ TEST(a_stall_lifts_the_caps_within_the_interval)
 
 TEST(phases_that_run_alike_uncapped_get_caps_of_their_own)
 {
-    double mean_w[2] = {0};
+    double mean_w[2] = {};
     for (int turn = 0; turn < 20; turn++) {
         sensitivity = turn % 2 ? 1.5 : 0.02;
-        double cap_w = run(50, NULL);
+        double cap_w = run(50, nullptr);
         mean_w[turn % 2] += turn >= 10 ? cap_w / 5 : 0;
     }
     /* The insensitive phase shows only once a cap is tried, so part of each turn runs uncapped. */
@@ -335,10 +333,10 @@ static void run_half_as_fast_again(struct observation *observation)
 }
 
 /* At the lowest cap the second phase runs just like the first. */
-static void take_turns(void)
+static void take_turns()
 {
     sensitivity = 0;
-    run(45, NULL);
+    run(45, nullptr);
     sensitivity = 1;
     run(25, run_half_as_fast_again);
 }
@@ -364,12 +362,12 @@ static void crawl(struct observation *observation)
 TEST(among_many_nodes_only_a_lasting_change_makes_a_phase)
 {
     setup.alone = false;
-    run(100, NULL);
+    run(100, nullptr);
     for (int i = 0; i < 4; i++) {
         run(1, crawl);
         assert_int_equal(decision.phase, 1);
     }
-    run(20, NULL);
+    run(20, nullptr);
     assert_int_equal(decision.phase, 1);
     run(60, crawl);
     assert_int_equal(decision.phase, 2);
@@ -386,7 +384,7 @@ static void check_finding(const struct finding *finding, void *context)
 TEST(its_findings_match_the_job)
 {
     double found_s = 0;
-    run(300, NULL);
+    run(300, nullptr);
     auto_policy.list_findings(policy, check_finding, &found_s);
     assert_near(found_s, 2 * 270, 50);
 }
@@ -408,7 +406,7 @@ TEST(outcomes_combine_in_any_grouping)
 
 #define FRESH(test) cmocka_unit_test_setup_teardown(test, prepare, clean_up)
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         FRESH(it_spends_the_budget_and_reports_what_it_spent),
@@ -433,5 +431,5 @@ int main(void)
         FRESH(its_findings_match_the_job),
         cmocka_unit_test(outcomes_combine_in_any_grouping),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,7 +9,7 @@
 
 static struct error error;
 
-static struct path unique_job(void)
+static struct path unique_job()
 {
     return path_format("unit-test-%d", getpid());
 }
@@ -24,7 +24,7 @@ static void *arrive(void *argument)
 {
     struct arrival *arrival = argument;
     arrival->together = check_in_arrive(&arrival->check_in, arrival->rank, arrival->size);
-    return NULL;
+    return nullptr;
 }
 
 /* Also checks that all three get the same verdict, and that the file is gone. */
@@ -35,9 +35,9 @@ static bool are_together(struct arrival *three)
         assert_int_equal(check_in_enter(&three[i].check_in, unique_job().text, &error), 0);
     check_in_sweep();
     for (int i = 0; i < 3; i++)
-        pthread_create(&threads[i], NULL, arrive, &three[i]);
+        pthread_create(&threads[i], nullptr, arrive, &three[i]);
     for (int i = 0; i < 3; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     for (int i = 0; i < 3; i++) {
         assert_int_equal(three[i].check_in.board->seat_count, 3);
         assert_int_equal(three[i].together, three[0].together);
@@ -47,10 +47,7 @@ static bool are_together(struct arrival *three)
     return three[0].together;
 }
 
-#define RANK(number, of)                                                                           \
-    {                                                                                              \
-        .rank = (number), .size = (of)                                                             \
-    }
+#define RANK(number, of) {.rank = (number), .size = (of)}
 
 TEST(only_distinct_ranks_of_one_world_form_a_node)
 {
@@ -88,7 +85,7 @@ TEST(a_file_size_limit_is_an_error_not_a_signal)
 TEST(a_call_under_way_counts_whether_or_not_it_is_timed)
 {
     struct check_in check_in;
-    assert_int_equal(check_in_enter(&check_in, NULL, &error), 0);
+    assert_int_equal(check_in_enter(&check_in, nullptr, &error), 0);
     assert_true(check_in_arrive(&check_in, 0, 1));
     struct seat *seat = &check_in.board->seats[0];
     struct slot *slot = &seat->slots[1];
@@ -115,7 +112,7 @@ TEST(the_board_does_not_take_the_place_of_a_closed_stream)
     struct check_in check_in;
     const int input = dup(STDIN_FILENO);
     close(STDIN_FILENO);
-    const int entered = check_in_enter(&check_in, NULL, &error);
+    const int entered = check_in_enter(&check_in, nullptr, &error);
     const int file = check_in.file;
     if (entered == 0)
         check_in_leave(&check_in);
@@ -125,7 +122,7 @@ TEST(the_board_does_not_take_the_place_of_a_closed_stream)
     assert_true(file > STDERR_FILENO);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_distinct_ranks_of_one_world_form_a_node),
@@ -134,5 +131,5 @@ int main(void)
         cmocka_unit_test(the_board_does_not_take_the_place_of_a_closed_stream),
         cmocka_unit_test(a_call_under_way_counts_whether_or_not_it_is_timed),
     };
-    return cmocka_run_group_tests_name("board", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("board", tests, nullptr, nullptr);
 }

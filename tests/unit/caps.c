@@ -161,7 +161,7 @@ TEST(whatever_happens_the_cap_stays_in_bounds_and_comes_back)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(our_hsmp_message_is_the_kernels),
@@ -174,5 +174,5 @@ int main(void)
         IN_SCRATCH(a_journal_of_format_1_restores),
         IN_SCRATCH(whatever_happens_the_cap_stays_in_bounds_and_comes_back),
     };
-    return cmocka_run_group_tests_name("caps", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("caps", tests, nullptr, nullptr);
 }

@@ -62,12 +62,12 @@ TEST(it_has_a_floor_sockets_that_differ_and_costly_spinning)
     assert_true(power_at(&asleep, 200) < 70);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_named_workloads_match_the_thesis_at_160_w),
         cmocka_unit_test(a_lower_cap_never_draws_more_or_runs_faster),
         cmocka_unit_test(it_has_a_floor_sockets_that_differ_and_costly_spinning),
     };
-    return cmocka_run_group_tests_name("chip", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("chip", tests, nullptr, nullptr);
 }

@@ -9,11 +9,11 @@
 
 enum { STREAMS = 3 };
 
-static char *no_variables[] = {NULL};
+static char *no_variables[] = {nullptr};
 static struct error error;
 static int saved[STREAMS];
 
-static void close_streams(void)
+static void close_streams()
 {
     for (int stream = 0; stream < STREAMS; stream++) {
         saved[stream] = fcntl(stream, F_DUPFD_CLOEXEC, STREAMS);
@@ -21,7 +21,7 @@ static void close_streams(void)
     }
 }
 
-static int count_streams(void)
+static int count_streams()
 {
     int count = 0;
     for (int stream = 0; stream < STREAMS; stream++)
@@ -30,7 +30,7 @@ static int count_streams(void)
 }
 
 /* Nothing may be asserted before this, since cmocka prints. */
-static void reopen_streams(void)
+static void reopen_streams()
 {
     for (int stream = 0; stream < STREAMS; stream++) {
         dup2(saved[stream], stream);
@@ -47,7 +47,7 @@ static int listen_at(struct sockaddr_un address)
     return listener;
 }
 
-static void check_keeper(void)
+static void check_keeper()
 {
     close_streams();
     struct keeper *keeper = keeper_create(".", no_variables, &error);
@@ -93,24 +93,24 @@ TEST(a_file_that_is_being_written_takes_no_stream)
     struct pollfd reader = {open("pipe", O_RDONLY | O_NONBLOCK), POLLIN, 0};
     pthread_t writer;
     close_streams();
-    pthread_create(&writer, NULL, write_report, NULL);
+    pthread_create(&writer, nullptr, write_report, nullptr);
     const int begun = poll(&reader, 1, PATIENCE_S * 1000), taken = count_streams();
     fcntl(reader.fd, F_SETFL, 0);
     for (char bytes[4096]; read(reader.fd, bytes, sizeof bytes) > 0;)
         ;
-    pthread_join(writer, NULL);
+    pthread_join(writer, nullptr);
     reopen_streams();
     close(reader.fd);
     assert_int_equal(begun, 1);
     assert_int_equal(taken, 0);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(the_connection_to_either_keeper_takes_no_stream),
         IN_SCRATCH(the_connection_to_a_sampler_service_takes_no_stream),
         IN_SCRATCH(a_file_that_is_being_written_takes_no_stream),
     };
-    return cmocka_run_group_tests_name("closed streams", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("closed streams", tests, nullptr, nullptr);
 }

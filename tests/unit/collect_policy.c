@@ -22,20 +22,18 @@ static struct error error;
 static struct collected rows[MAX_ROWS];
 static int row_count, now;
 
-static int prepare(void **state)
+static int prepare(void **)
 {
-    (void)state;
     settings_default(&settings);
     settings_set(&settings, "ROWS", "rows", &error);
     settings_set(&settings, "ROUNDS", "1", &error);
-    node = other = (struct node){0};
+    node = other = (struct node){};
     now = 1000;
     return 0;
 }
 
-static int clean_up(void **state)
+static int clean_up(void **)
 {
-    (void)state;
     collect_policy.destroy(node.policy);
     if (other.policy)
         collect_policy.destroy(other.policy);
@@ -50,7 +48,7 @@ static int start(struct node *which)
     which->decision = policy_uncapped(&which->setup);
     which->policy = collect_policy.create(&which->setup);
     which->pace = 40;
-    return collect_policy.decide(which->policy, NULL, &which->decision, &error);
+    return collect_policy.decide(which->policy, nullptr, &which->decision, &error);
 }
 
 static double cap_of(const struct node *which)
@@ -83,9 +81,8 @@ static double cap_after(int seconds)
     return cap_of(&node);
 }
 
-static void keep_row(const struct collected *row, void *context)
+static void keep_row(const struct collected *row, void *)
 {
-    (void)context;
     assert_in_range(row_count, 0, MAX_ROWS - 1);
     rows[row_count++] = *row;
 }
@@ -99,7 +96,7 @@ static void finish(double growth)
         cap_after(1);
     }
     row_count = 0;
-    collect_list(node.policy, keep_row, NULL);
+    collect_list(node.policy, keep_row, nullptr);
 }
 
 /* In a tour, each case begins with the cap found. */
@@ -188,7 +185,7 @@ TEST(nodes_that_start_apart_cap_together)
 {
     for (int lead = 0; lead < 32; lead++, now += 7) {
         if (lead > 0)
-            clean_up(NULL);
+            clean_up(nullptr);
         start(&node);
         cap_after(lead);
         start(&other);
@@ -210,8 +207,8 @@ TEST(a_plan_that_cannot_work_is_refused_at_once)
                                             {"ALLOWED_CAPS", "200,250", "no allowed cap is below"}};
     for (int i = 0; i < COUNT_OF(faults); i++) {
         if (i > 0)
-            clean_up(NULL);
-        prepare(NULL);
+            clean_up(nullptr);
+        prepare(nullptr);
         settings_set(&settings, faults[i][0], faults[i][1], &error);
         assert_int_equal(start(&node), -1);
         assert_contains(error.text, faults[i][2]);
@@ -220,7 +217,7 @@ TEST(a_plan_that_cannot_work_is_refused_at_once)
 
 #define WITH_POLICY(test) cmocka_unit_test_setup_teardown(test, prepare, clean_up)
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         WITH_POLICY(a_trial_waits_characterises_measures_and_leaves),
@@ -231,5 +228,5 @@ int main(void)
         WITH_POLICY(nodes_that_start_apart_cap_together),
         WITH_POLICY(a_plan_that_cannot_work_is_refused_at_once),
     };
-    return cmocka_run_group_tests_name("collect policy", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("collect policy", tests, nullptr, nullptr);
 }

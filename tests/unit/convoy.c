@@ -8,13 +8,13 @@
 
 enum { NODES = 50 };
 
-static const double least_wait = 0.08, budget = 0.05;
+static constexpr double least_wait = 0.08;
+static constexpr double budget = 0.05;
 static struct convoy nodes[NODES];
 static double wishes[NODES];
 
-static int prepare(void **state)
+static int prepare(void **)
 {
-    (void)state;
     for (int n = 0; n < NODES; n++) {
         convoy_start(&nodes[n], least_wait + 0.3 * n / NODES);
         wishes[n] = INFINITY;
@@ -85,7 +85,7 @@ TEST(a_probe_that_falls_short_or_is_called_off_teaches_nothing)
 
 #define FRESH(test) cmocka_unit_test_setup(test, prepare)
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         FRESH(every_node_learns_the_least_wait_in_the_job),
@@ -94,5 +94,5 @@ int main(void)
         FRESH(without_credit_no_node_probes),
         FRESH(a_probe_that_falls_short_or_is_called_off_teaches_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -98,7 +98,7 @@ TEST(an_estimate_keeps_under_the_cap_and_outlasts_a_counter_only_so_long)
     estimator_destroy(estimator);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_predicts_as_the_model_did_and_drops_unused_inputs),
@@ -106,5 +106,5 @@ int main(void)
         IN_SCRATCH(only_an_extra_counter_asks_for_the_extra_sets),
         IN_SCRATCH(an_estimate_keeps_under_the_cap_and_outlasts_a_counter_only_so_long),
     };
-    return cmocka_run_group_tests_name("estimator", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("estimator", tests, nullptr, nullptr);
 }

@@ -22,7 +22,7 @@ TEST(intervals_hold_the_true_mean_19_times_in_20)
     struct random random = {7};
     int single = 0, combined = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        struct series series[3] = {0};
+        struct series series[3] = {};
         for (int s = 0; s < 3; s++)
             for (int i = 0; i < 3 + s; i++)
                 series_add(&series[s], 10 * s + (3 - s) * random_normal(&random));
@@ -36,7 +36,7 @@ TEST(intervals_hold_the_true_mean_19_times_in_20)
 
 TEST(one_value_has_no_interval)
 {
-    struct series series = {0};
+    struct series series = {};
     assert_true(isnan(series_interval(&series, 1).mean));
     series_add(&series, 3);
     assert_near(series_interval(&series, 1).mean, 3, 0);
@@ -64,10 +64,10 @@ static struct schedule make_schedule(int seed, int repeats)
 
 TEST(every_run_comes_once_and_a_round_stays_together)
 {
-    int first[3] = {0};
+    int first[3] = {};
     for (int seed = 0; seed < 300; seed++) {
         const struct schedule schedule = make_schedule(seed, 4), longer = make_schedule(seed, 6);
-        int seen[2 * 3 * 4] = {0};
+        int seen[2 * 3 * 4] = {};
         for (int i = 0; i < schedule.count; i++) {
             const struct slot slot = schedule.slots[i];
             assert_int_equal(seen[schedule_index(&schedule, slot)]++, 0);
@@ -90,7 +90,7 @@ static void enter(struct slot slot, const char *status, double energy_j, double 
 {
     struct error error;
     const struct run run = run_at(plan, "out", slot);
-    json_t *record = run_record(&run, status, NULL);
+    json_t *record = run_record(&run, status, nullptr);
     json_object_set_new(record, "energy_j", json_real(energy_j));
     json_object_set_new(record, "elapsed_s", json_real(elapsed_s));
     json_object_set_new(record, "found_cap_w", json_real(200));
@@ -173,7 +173,7 @@ TEST(what_spoils_a_comparison_is_left_out_and_told)
     assert_contains(json_text_at(results, "verdict"), "did not all start from the same caps");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(students_t_matches_the_tables),
@@ -186,5 +186,5 @@ int main(void)
         cmocka_unit_test_setup_teardown(what_spoils_a_comparison_is_left_out_and_told,
                                         scratch_enter, leave),
     };
-    return cmocka_run_group_tests_name("harness numbers", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("harness numbers", tests, nullptr, nullptr);
 }

@@ -130,7 +130,7 @@ TEST(a_power_curve_adds_sockets_with_different_steps)
     json_t *report = json_loads("{\"elapsed_s\": 4, \"nodes\": [{\"sockets\": ["
                                 "{\"history\": {\"step_s\": 1, \"power_w\": [10, 30, null, 50]}},"
                                 "{\"history\": {\"step_s\": 3, \"power_w\": [100, 200]}}, {}]}]}",
-                                0, NULL);
+                                0, nullptr);
     double watts[2];
     assert_int_equal(report_power_curve(report, watts, 2), 0);
     assert_near(watts[0], 120, 0);
@@ -138,7 +138,7 @@ TEST(a_power_curve_adds_sockets_with_different_steps)
     json_decref(report);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_of_any_length_is_covered_and_keeps_its_energy),
@@ -149,5 +149,5 @@ int main(void)
         cmocka_unit_test(thinned_ranks_keep_their_extremes),
         cmocka_unit_test(a_power_curve_adds_sockets_with_different_steps),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

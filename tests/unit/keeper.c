@@ -23,7 +23,7 @@ static const struct topology topology = {
     .core_of = {0, 1, 2, 3},
 };
 
-static uint64_t limit_mw(void)
+static uint64_t limit_mw()
 {
     uint64_t limit = 0;
     assert_int_equal(file_read_number(LIMIT, &limit), 0);
@@ -154,7 +154,7 @@ TEST(whatever_is_asked_the_cap_stays_in_bounds_and_comes_back)
     assert_true(lowered > 100 && garbled > 100);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(the_prologs_record_gives_a_whole_node_to_its_user_until_the_next_job),
@@ -163,5 +163,5 @@ int main(void)
         IN_SCRATCH(a_link_or_a_pipe_in_the_journals_place_is_neither_followed_nor_waited_for),
         IN_SCRATCH(whatever_is_asked_the_cap_stays_in_bounds_and_comes_back),
     };
-    return cmocka_run_group_tests_name("keeper", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("keeper", tests, nullptr, nullptr);
 }

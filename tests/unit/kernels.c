@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#define AT_LEVEL(name, level) ((__typeof__(&name##_plain)[]){VARIANTS(name)}[level])
+#define AT_LEVEL(name, level) ((typeof (&name##_plain)[]){VARIANTS(name)}[level])
 
 enum { ROUNDS = 90, SIDE = 96 };
 
@@ -36,7 +36,7 @@ TEST(a_split_is_the_best_and_the_same_at_every_level)
     static struct histogram histogram;
     for (int round = 0; round < ROUNDS; round++) {
         struct lanes ranks[MOST_ROWS];
-        struct tally tallies[MOST_ROWS] = {0};
+        struct tally tallies[MOST_ROWS] = {};
         int rows[MOST_ROWS];
         struct split_node node = {1 + up_to(round % 2 ? 30 : MOST_ROWS - 1), 0, tallies};
         struct split_block block = {.ranks = ranks, .rows = rows};
@@ -147,7 +147,7 @@ TEST(neighbours_are_those_within_the_radius)
 {
     for (int round = 0; round < ROUNDS; round++) {
         struct band bands[2];
-        float centre[2 * BAND], distances[BLOCK_POINTS] = {0};
+        float centre[2 * BAND], distances[BLOCK_POINTS] = {};
         for (int d = 0; d < 2 * BAND; d++) {
             centre[d] = (float)up_to(3);
             for (int i = 0; i < BLOCK_POINTS; i++)
@@ -163,7 +163,7 @@ TEST(neighbours_are_those_within_the_radius)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_split_is_the_best_and_the_same_at_every_level),
@@ -172,5 +172,5 @@ int main(void)
         cmocka_unit_test(a_layer_sums_its_active_inputs),
         cmocka_unit_test(neighbours_are_those_within_the_radius),
     };
-    return cmocka_run_group_tests_name("kernels", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("kernels", tests, nullptr, nullptr);
 }

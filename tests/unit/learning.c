@@ -13,16 +13,15 @@ static struct error error;
 static float features[ROWS][2], targets[ROWS];
 static int table_rows_of[ROWS];
 static const struct dataset dataset = {
-    {NULL, "y", "", false, 2, (const char *[]){"a", "b"}},
+    {nullptr, "y", "", false, 2, (const char *[]){"a", "b"}},
     ROWS,
     features[0],
     targets,
     table_rows_of,
 };
 
-static int make_data(void **state)
+static int make_data(void **)
 {
-    (void)state;
     struct random random = {1};
     for (int row = 0; row < ROWS; row++) {
         features[row][0] = (float)random_normal(&random);
@@ -36,7 +35,7 @@ static int make_data(void **state)
 static double train(const struct recipe *recipe, const struct checkpoint *checkpoint, double done)
 {
     struct progress progress;
-    progress_start(&progress, NULL, 1);
+    progress_start(&progress, nullptr, 1);
     struct means means = {.threads = 2, .progress = &progress};
     if (checkpoint)
         means.checkpoint = *checkpoint;
@@ -72,23 +71,23 @@ TEST(a_network_goes_on_exactly_where_it_stood)
     double early = train(&recipe, &checkpoint, 1);
     recipe.network.epochs = 12;
     double late = train(&recipe, &checkpoint, 0.75);
-    assert_near(late, train(&recipe, NULL, 1), 0);
+    assert_near(late, train(&recipe, nullptr, 1), 0);
     assert_true(late < early);
 }
 
 TEST(a_network_that_has_stopped_improving_is_not_trained_on)
 {
     struct recipe recipe = {KIND_MLP, 1, .network = {1, {16}, false, 0.05F, 16, 300, 3}};
-    double stopped = train(&recipe, NULL, NAN);
+    double stopped = train(&recipe, nullptr, NAN);
     recipe.network.epochs = MAX_EPOCHS;
-    assert_near(train(&recipe, NULL, NAN), stopped, 0);
+    assert_near(train(&recipe, nullptr, NAN), stopped, 0);
 }
 
 TEST(folds_keep_applications_whole_and_are_even)
 {
-    int of_row[] = {0, 1, 2, 3, 0, 1, 0, 0}, sizes[2] = {0};
+    int of_row[] = {0, 1, 2, 3, 0, 1, 0, 0}, sizes[2] = {};
     struct folds folds;
-    assert_int_equal(folds_grouped(&folds, 8, &(struct groups){4, NULL, of_row}, 2, &error), 0);
+    assert_int_equal(folds_grouped(&folds, 8, &(struct groups){4, nullptr, of_row}, 2, &error), 0);
     for (int row = 0; row < 8; row++) {
         assert_int_equal(folds.of_row[row], folds.of_row[of_row[row]]);
         sizes[folds.of_row[row]]++;
@@ -100,10 +99,10 @@ TEST(folds_keep_applications_whole_and_are_even)
 TEST(a_batch_script_is_no_crew_but_a_step_is)
 {
     struct crew crew =
-        crew_from_environment((char *[]){"SLURM_PROCID=0", "SLURM_NTASKS=8", NULL}, NULL);
+        crew_from_environment((char *[]){"SLURM_PROCID=0", "SLURM_NTASKS=8", nullptr}, nullptr);
     assert_int_equal(crew.size, 1);
-    crew =
-        crew_from_environment((char *[]){"SLURM_PROCID=2", "SLURM_STEP_NUM_TASKS=3", NULL}, NULL);
+    crew = crew_from_environment((char *[]){"SLURM_PROCID=2", "SLURM_STEP_NUM_TASKS=3", nullptr},
+                                 nullptr);
     assert_int_equal(crew.rank, 2);
     assert_int_equal(crew_share(&crew, 8), 2);
 }
@@ -122,7 +121,7 @@ TEST(a_crew_that_shares_no_directory_or_gives_up_does_not_wait_for_ever)
     assert_string_equal(error.text, "the disk is full");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(a_forest_grows_only_the_trees_that_are_missing_or_damaged),
@@ -132,5 +131,5 @@ int main(void)
         IN_SCRATCH(a_batch_script_is_no_crew_but_a_step_is),
         IN_SCRATCH(a_crew_that_shares_no_directory_or_gives_up_does_not_wait_for_ever),
     };
-    return cmocka_run_group_tests_name("learning", tests, make_data, NULL);
+    return cmocka_run_group_tests_name("learning", tests, make_data, nullptr);
 }

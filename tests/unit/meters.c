@@ -125,7 +125,7 @@ TEST(a_display_controller_is_no_gpu)
     assert_true(node_has_gpus("."));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(rapl_energy_wraps_around),
@@ -137,5 +137,5 @@ int main(void)
         IN_SCRATCH(a_display_controller_is_no_gpu),
         IN_SCRATCH(intels_dies_add_up_and_amds_repeat_their_socket),
     };
-    return cmocka_run_group_tests_name("meters", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("meters", tests, nullptr, nullptr);
 }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 static struct error error;
-static const struct model_info info = {NULL, "cap", "EPYC", true, 2, (const char *[]){"a", "b"}};
+static const struct model_info info = {nullptr, "cap", "EPYC", true, 2, (const char *[]){"a", "b"}};
 
 /* The mean of (a <= 1 ? 10 : b <= 0 ? 20 : 30) and 2, with `link` at the second split. */
 static struct model *forest_with(uint32_t link)
@@ -143,7 +143,7 @@ TEST(damage_behind_a_mended_checksum_does_no_harm)
             changes--;
         }
         struct model *model = probe_open(copy, file.size, &error);
-        accepted += model != NULL;
+        accepted += model != nullptr;
         assert_true(!model || probe_predictions(model));
         model_destroy(model);
     }
@@ -152,7 +152,7 @@ TEST(damage_behind_a_mended_checksum_does_no_harm)
     free(files[1].data);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(a_forest_predicts_after_a_round_trip),
@@ -162,5 +162,5 @@ int main(void)
         IN_SCRATCH(a_later_format_and_other_files_are_named),
         IN_SCRATCH(damage_behind_a_mended_checksum_does_no_harm),
     };
-    return cmocka_run_group_tests_name("model", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("model", tests, nullptr, nullptr);
 }

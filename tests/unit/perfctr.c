@@ -10,16 +10,14 @@ static struct bytes zen2, skylake;
 static struct perfctr_reading reading;
 static struct error error;
 
-static int load_samples(void **state)
+static int load_samples(void **)
 {
-    (void)state;
     return bytes_read_file("tests/data/perfctr-zen2.txt", 1 << 16, &zen2) |
            bytes_read_file("tests/data/perfctr-skylake.txt", 1 << 16, &skylake);
 }
 
-static int free_samples(void **state)
+static int free_samples(void **)
 {
-    (void)state;
     free(zen2.data);
     free(skylake.data);
     return 0;
@@ -104,7 +102,7 @@ TEST(damaged_files_are_read_or_refused)
     assert_in_range(accepted, attempts / 10, attempts * 9 / 10);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_become_each_sockets_rates),

@@ -8,13 +8,12 @@
 
 static struct topology topology;
 
-static int load_topology(void **state)
+static int load_topology(void **)
 {
-    (void)state;
     struct error error;
     char *environment[] = {
         "HWLOC_SYNTHETIC=pack:2 l3:2 core:2 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)",
-        NULL};
+        nullptr};
     return topology_load(&topology, "/nowhere", environment, &error);
 }
 
@@ -41,7 +40,7 @@ TEST(every_socket_in_use_has_an_owner_that_runs_there)
     static struct placement placement;
     struct random random = {2};
     for (int round = 0; round < 500; round++) {
-        struct node_rank ranks[6] = {0};
+        struct node_rank ranks[6] = {};
         struct launch launch = {.rank_count = 1 + (int)random_below(&random, 6), .ranks = ranks};
         launch.leader = (int)random_below(&random, launch.rank_count);
         for (int r = 0; r < launch.rank_count; r++) {
@@ -65,7 +64,7 @@ TEST(every_socket_in_use_has_an_owner_that_runs_there)
 
 #define SCOPE "sys/fs/cgroup/system.slice/slurmstepd.scope/"
 
-static socket_set whole_sockets(void)
+static socket_set whole_sockets()
 {
     socket_set whole;
     assert_true(allocation_from_cgroup(".", 42, &topology, &whole));
@@ -105,15 +104,15 @@ TEST(cores_kept_for_the_system_do_not_count_against_the_job)
 
 TEST(without_a_cpuset_only_a_whole_node_will_do)
 {
-    assert_int_equal(
-        allocation_from_environment((char *[]){"SLURM_JOB_CPUS_PER_NODE=16(x4)", NULL}, &topology),
-        3);
     assert_int_equal(allocation_from_environment(
-                         (char *[]){"SLURM_JOB_CPUS_PER_NODE=16(x3),8", NULL}, &topology),
+                         (char *[]){"SLURM_JOB_CPUS_PER_NODE=16(x4)", nullptr}, &topology),
+                     3);
+    assert_int_equal(allocation_from_environment(
+                         (char *[]){"SLURM_JOB_CPUS_PER_NODE=16(x3),8", nullptr}, &topology),
                      0);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hwloc_gives_sockets_cores_and_caches),
@@ -122,5 +121,5 @@ int main(void)
         IN_SCRATCH(cores_kept_for_the_system_do_not_count_against_the_job),
         cmocka_unit_test(without_a_cpuset_only_a_whole_node_will_do),
     };
-    return cmocka_run_group_tests_name("placement", tests, load_topology, NULL);
+    return cmocka_run_group_tests_name("placement", tests, load_topology, nullptr);
 }

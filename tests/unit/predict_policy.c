@@ -12,26 +12,23 @@ static struct error error;
 static void *policy;
 
 /* Proposes the mean power that it is shown, so a test can see what was averaged. */
-static double echo_power(const void *context, const struct sample *sample, struct error *why_not)
+static double echo_power(const void *, const struct sample *sample, struct error *why_not)
 {
-    (void)context;
     error_set(why_not, "no power");
     return sample->power_w;
 }
 
-static int start(void **state)
+static int start(void **)
 {
-    (void)state;
     settings_default(&settings);
-    setup = (struct policy_setup){&settings, {echo_power, NULL}, 1, .ranges = {{100, 200}}};
+    setup = (struct policy_setup){&settings, {echo_power, nullptr}, 1, .ranges = {{100, 200}}};
     decision = policy_uncapped(&setup);
     policy = predict_policy.create(&setup);
-    return predict_policy.decide(policy, NULL, &decision, &error);
+    return predict_policy.decide(policy, nullptr, &decision, &error);
 }
 
-static int stop(void **state)
+static int stop(void **)
 {
-    (void)state;
     predict_policy.destroy(policy);
     return 0;
 }
@@ -80,7 +77,7 @@ TEST(features_join_the_event_sets_and_keep_missing_apart_from_zero)
     first.counters[COUNTER_DRAM_BYTES] = 1e9;
     second.counters[COUNTER_DRAM_BYTES] = 5e9;
     second.counters[COUNTER_LOADS] = second.counters[COUNTER_STORES] = 0;
-    struct sample_mean mean = {0};
+    struct sample_mean mean = {};
     sample_mean_add(&mean, &first, 3);
     sample_mean_add(&mean, &second, 1);
     const struct sample joined = sample_mean_get(&mean);
@@ -92,7 +89,7 @@ TEST(features_join_the_event_sets_and_keep_missing_apart_from_zero)
     assert_true(isnan(features[feature_find("instructions_per_cycle")]));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(it_characterises_for_10_s_and_holds_for_15, start, stop),
@@ -101,5 +98,5 @@ int main(void)
                                         start, stop),
         cmocka_unit_test(features_join_the_event_sets_and_keep_missing_apart_from_zero),
     };
-    return cmocka_run_group_tests_name("predict policy", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("predict policy", tests, nullptr, nullptr);
 }

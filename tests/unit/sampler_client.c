@@ -7,11 +7,11 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-static char *no_variables[] = {NULL};
+static char *no_variables[] = {nullptr};
 static struct sampler *sampler;
 static int service;
 
-static int listen_as_service(void)
+static int listen_as_service()
 {
     struct error error;
     assert_int_equal(file_make_directories("run/pcap-mpi", &error), 0);
@@ -28,7 +28,7 @@ static void connect_through(const char *sysroot)
     describe_node(2, 1, 1, 1);
     job.source = COUNTERS_NONE;
     sampler = sampler_create(&job, sysroot, no_variables);
-    service = accept(listener, NULL, NULL);
+    service = accept(listener, nullptr, nullptr);
     close(listener);
     static struct sampler_start start;
     assert_int_equal(companion_receive(service, &start, sizeof start, 0), 0);
@@ -36,7 +36,7 @@ static void connect_through(const char *sysroot)
     assert_int_equal(sampler_await(sampler, 0), SAMPLER_STARTING);
 }
 
-static void become_ready(void)
+static void become_ready()
 {
     connect_through(".");
     companion_send(service, &(struct sampler_ready){.source = "played"},
@@ -50,14 +50,14 @@ static void send_reading(uint32_t sequence, double rate)
     companion_send(service, &reading, sizeof reading);
 }
 
-static double read_now(void)
+static double read_now()
 {
     struct sampler_reading reading;
     sampler_read(sampler, &reading, 0);
     return reading.rates[0][0];
 }
 
-static int take_requests(void)
+static int take_requests()
 {
     int count = 0;
     for (struct sampler_read request; !companion_receive(service, &request, sizeof request, 0);)
@@ -158,7 +158,7 @@ TEST(wanting_no_counters_is_no_fault)
     sampler_destroy(sampler);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(a_service_that_refuses_stays_connected_even_under_a_long_sysroot),
@@ -170,5 +170,5 @@ int main(void)
         IN_SCRATCH(a_dead_service_gives_way_to_the_programs_unless_simulated),
         IN_SCRATCH(wanting_no_counters_is_no_fault),
     };
-    return cmocka_run_group_tests_name("sampler client", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("sampler client", tests, nullptr, nullptr);
 }

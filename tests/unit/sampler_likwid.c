@@ -1,7 +1,7 @@
 /* The LIKWID sampler, on the real library and on tests/standin/likwid.c. */
 #include "support/sampling.h"
 
-#define STANDIN(...) ((char *[]){standin_variable(), "STANDIN_LOG=log", __VA_ARGS__, NULL})
+#define STANDIN(...) ((char *[]){standin_variable(), "STANDIN_LOG=log", __VA_ARGS__, nullptr})
 #define EPYC_7702 "STANDIN_LAYOUT=2 64 4 2"
 #define PLAIN "STANDIN_LAYOUT=2 1 1 1"
 
@@ -72,7 +72,7 @@ TEST(the_real_library_fails_with_a_reason_and_the_client_moves_on)
     job.source = COUNTERS_AUTO;
     put_file("etc/pcap-mpi/events/broken.ini", "nonsense\n"); /* so no real counter is touched */
     struct sampler *sampler =
-        start_sampler((char *[]){"PATH=/usr/sbin:/usr/bin:/bin", NULL}, SAMPLER_FAILED);
+        start_sampler((char *[]){"PATH=/usr/sbin:/usr/bin:/bin", nullptr}, SAMPLER_FAILED);
     const char *failure = sampler_failure(sampler);
     print_message("%s\n", failure);
     assert_true(strstr(failure, "likwid: this LIKWID does not know the processor") ||
@@ -258,7 +258,7 @@ TEST(the_counters_are_freed_after_sigterm_and_after_a_hang_up_during_a_read)
     assert_string_equal(read_standin_log().last_call, "finalize");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(the_real_library_fails_with_a_reason_and_the_client_moves_on),
@@ -277,5 +277,5 @@ int main(void)
         IN_SCRATCH(a_hang_up_ends_a_start_that_is_stuck),
         IN_SCRATCH(the_counters_are_freed_after_sigterm_and_after_a_hang_up_during_a_read),
     };
-    return cmocka_run_group_tests_name("sampler likwid", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("sampler likwid", tests, nullptr, nullptr);
 }

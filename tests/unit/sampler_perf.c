@@ -14,17 +14,17 @@
 enum { PAGES = 2000, PAGE_SIZE = 4096 };
 
 /* Each rank has faults of its own besides, more so under a sanitizer. */
-static const double slack = 1.25;
+static constexpr double slack = 1.25;
 
-static char *no_variables[] = {NULL};
+static char *no_variables[] = {nullptr};
 static struct signals {
     sem_t go, done;
-} * signals;
+} *signals;
 
 static void *touch_pages(void *unused)
 {
     char *pages =
-        mmap(NULL, (size_t)PAGES * PAGE_SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, (size_t)PAGES * PAGE_SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(pages, (size_t)PAGES * PAGE_SIZE, MADV_NOHUGEPAGE);
     for (int page = 0; page < PAGES; page++)
         pages[page * PAGE_SIZE] = 1;
@@ -37,33 +37,33 @@ static void *work_in_two_threads(void *unused)
 {
     sem_post(&signals->done);
     sem_wait(&signals->go);
-    touch_pages(NULL);
+    touch_pages(nullptr);
     pthread_t younger;
-    pthread_create(&younger, NULL, touch_pages, NULL);
-    pthread_join(younger, NULL);
+    pthread_create(&younger, nullptr, touch_pages, nullptr);
+    pthread_join(younger, nullptr);
     sem_post(&signals->done);
     return unused;
 }
 
-static void threaded_rank(void)
+static void threaded_rank()
 {
     pthread_t older;
-    pthread_create(&older, NULL, work_in_two_threads, NULL);
+    pthread_create(&older, nullptr, work_in_two_threads, nullptr);
 }
 
-static void plain_rank(void)
+static void plain_rank()
 {
     sem_post(&signals->done);
     sem_wait(&signals->go);
-    touch_pages(NULL);
+    touch_pages(nullptr);
     sem_post(&signals->done);
 }
 
 static int pinned_cpu;
 
-static void pinned_rank(void)
+static void pinned_rank()
 {
-    struct cpus one = {0};
+    struct cpus one = {};
     cpus_add(&one, pinned_cpu);
     cpus_bind(&one);
     plain_rank();
@@ -83,14 +83,14 @@ static void describe_job(const char *sets)
         skip();
     }
     signals =
-        mmap(NULL, sizeof *signals, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *signals, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     sem_init(&signals->go, 1, 0);
     sem_init(&signals->done, 1, 0);
 }
 
 #define FAULTS "[perf_event 1]\nloads = software:2\n"
 
-static void start_rank(void (*body)(void), uint32_t sockets)
+static void start_rank(void (*body)(), uint32_t sockets)
 {
     add_rank(fork_rank(body), sockets);
     sem_wait(&signals->done);
@@ -148,7 +148,7 @@ TEST(old_and_new_threads_count_once_on_their_ranks_socket)
 TEST(sets_take_turns_and_a_socket_without_ranks_is_missing)
 {
     describe_job(FAULTS "[perf_event 2]\nstores = software:2\n");
-    add_rank(fork_rank(NULL), 1);
+    add_rank(fork_rank(nullptr), 1);
     struct sampler *sampler = start_sampler(no_variables, SAMPLER_READY);
     for (int turn = 0; turn < 4; turn++) {
         struct sampler_reading reading = read_sampler(sampler);
@@ -179,24 +179,24 @@ TEST(few_descriptors_mean_fewer_ranks_scaled_up_but_not_for_ranks_that_ended)
 {
     describe_job(FAULTS "cycles = software:1\nstores = software:2\nflops = software:2\n");
     for (int rank = 0; rank < 4; rank++)
-        add_rank(fork_rank(NULL), 1);
+        add_rank(fork_rank(nullptr), 1);
     for (int rank = 0; rank < 12; rank++)
         start_rank(plain_rank, 1);
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32}), 0);
     struct sampler *sampler = start_sampler(no_variables, SAMPLER_READY);
     for (int rank = 0; rank < 4; rank++) {
         kill(job.ranks[rank].pid, SIGKILL);
-        waitid(P_PID, job.ranks[rank].pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
+        waitid(P_PID, job.ranks[rank].pid, &(siginfo_t){}, WEXITED | WNOWAIT);
     }
     struct stretch stretch = let_ranks_work(sampler, 12);
     assert_faults(&stretch, 0, 12 * PAGES);
     finish(sampler);
 }
 
-static int followed_descriptors(void)
+static int followed_descriptors()
 {
-    glob_t files = {0};
-    glob(path_format("/proc/%d/fd/*", find_sampler()).text, 0, NULL, &files);
+    glob_t files = {};
+    glob(path_format("/proc/%d/fd/*", find_sampler()).text, 0, nullptr, &files);
     int count = (int)files.gl_pathc;
     globfree(&files);
     return count;
@@ -207,7 +207,7 @@ TEST(a_budget_too_small_leaves_one_rank_a_socket)
     describe_job(FAULTS);
     job.interval_s = 1e-6;
     for (int rank = 0; rank < 20; rank++)
-        add_rank(fork_rank(NULL), rank < 16 ? 1 : 2);
+        add_rank(fork_rank(nullptr), rank < 16 ? 1 : 2);
     struct sampler *sampler = start_sampler(no_variables, SAMPLER_READY);
     int before = followed_descriptors();
     mean_reading(sampler, 9);
@@ -236,8 +236,8 @@ TEST(a_failed_start_has_a_reason)
 TEST(shared_counters_are_scaled_and_a_group_that_never_ran_is_missing)
 {
     assert_near(perf_tally_estimate(&(struct perf_tally){1, 400, 100, {7}}, 0), 28, 0);
-    assert_near(perf_tally_estimate(&(struct perf_tally){1, 0, 0, {0}}, 0), 0, 0);
-    assert_true(isnan(perf_tally_estimate(&(struct perf_tally){1, 400, 0, {0}}, 0)));
+    assert_near(perf_tally_estimate(&(struct perf_tally){1, 0, 0, {}}, 0), 0, 0);
+    assert_true(isnan(perf_tally_estimate(&(struct perf_tally){1, 400, 0, {}}, 0)));
 }
 
 static int refused_reads;
@@ -264,7 +264,7 @@ TEST(a_read_that_meets_an_exiting_thread_is_repeated)
     struct perf_rank *rank = perf_rank_create(getpid(), &events);
     assert_non_null(rank);
     perf_rank_enable(rank, 0, true);
-    touch_pages(NULL);
+    touch_pages(nullptr);
     refused_reads = 3;
     assert_int_equal(perf_rank_read(rank, 0, &tally), 0);
     assert_int_equal(refused_reads, 0);
@@ -272,7 +272,7 @@ TEST(a_read_that_meets_an_exiting_thread_is_repeated)
     perf_rank_destroy(rank);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(old_and_new_threads_count_once_on_their_ranks_socket),
@@ -284,5 +284,5 @@ int main(void)
         IN_SCRATCH(few_descriptors_mean_fewer_ranks_scaled_up_but_not_for_ranks_that_ended),
         IN_SCRATCH(a_read_that_meets_an_exiting_thread_is_repeated),
     };
-    return cmocka_run_group_tests_name("sampler perf_event", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("sampler perf_event", tests, nullptr, nullptr);
 }

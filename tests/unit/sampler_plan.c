@@ -87,7 +87,7 @@ TEST(a_bad_event_file_is_refused_by_line)
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         put_file("etc/pcap-mpi/events/site.ini", cases[i][0]);
-        assert_int_equal(load("likwid", (struct processor){0}), -1);
+        assert_int_equal(load("likwid", (struct processor){}), -1);
         assert_contains(error.text, "site.ini");
         assert_contains(error.text, cases[i][1]);
     }
@@ -100,7 +100,7 @@ TEST(any_sample_of_evenly_busy_cores_scales_to_their_number)
         int cores = 4 * (1 + rand_r(&seed) % 32), wanted = 1 + rand_r(&seed) % cores, busy = 0;
         describe_node(2, cores, 4, 2);
         static struct cpu_load cpu_load;
-        cpu_load = (struct cpu_load){0};
+        cpu_load = (struct cpu_load){};
         for (int core = cores; core < 2 * cores; core++) {
             if (rand_r(&seed) % 3 == 0 || core == cores) {
                 cpu_load.busy[core + 2 * cores * (rand_r(&seed) % 2)] = 1;
@@ -148,7 +148,7 @@ TEST(steady_cost_skips_reads_but_one_delay_does_not)
     assert_int_equal(due, 10);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(each_supported_processor_has_sets_for_both_sources),
@@ -159,5 +159,5 @@ int main(void)
         cmocka_unit_test(the_first_ranks_in_order_cover_every_team_and_none_repeats),
         cmocka_unit_test(steady_cost_skips_reads_but_one_delay_does_not),
     };
-    return cmocka_run_group_tests_name("sampler plan", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("sampler plan", tests, nullptr, nullptr);
 }

@@ -8,7 +8,7 @@ static struct settings settings;
 static struct error error;
 
 #define LOAD(...)                                                                                  \
-    settings_load(&settings, (char *[]){"PCAP_MPI_SYSROOT=.", __VA_ARGS__, NULL}, &error)
+    settings_load(&settings, (char *[]){"PCAP_MPI_SYSROOT=.", __VA_ARGS__, nullptr}, &error)
 
 TEST(defaults_apply_without_a_file)
 {
@@ -115,7 +115,7 @@ TEST(a_package_managers_variables_are_no_mistake)
     assert_int_equal(LOAD("PCAP_MPI_ROOT=/opt/x", "PCAP_MPI_VERSION=1"), 0);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(defaults_apply_without_a_file),
@@ -129,5 +129,5 @@ int main(void)
         IN_SCRATCH(the_sites_bounds_come_after_the_environment),
         IN_SCRATCH(a_package_managers_variables_are_no_mistake),
     };
-    return cmocka_run_group_tests_name("settings", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("settings", tests, nullptr, nullptr);
 }

@@ -18,14 +18,14 @@ static int refuse_if_told(const void *refusal, struct error *why)
 
 static void start(enum subprocess_scope scope, const char *script, const char *refusal)
 {
-    char *const words[] = {"sh", "-c", (char *)script, NULL};
+    char *const words[] = {"sh", "-c", (char *)script, nullptr};
     const struct subprocess_plan plan = {words, scope, "log", refuse_if_told, refusal};
     assert_int_equal(subprocess_start(&process, &plan, &error), 0);
 }
 
 static void start_until_ready(enum subprocess_scope scope, const char *script)
 {
-    start(scope, script, NULL);
+    start(scope, script, nullptr);
     while (access("ready", F_OK) < 0) {
         assert_false(subprocess_has_ended(&process));
         clock_sleep(0.005);
@@ -33,7 +33,7 @@ static void start_until_ready(enum subprocess_scope scope, const char *script)
     unlink("ready");
 }
 
-static int finish(void)
+static int finish()
 {
     while (!subprocess_has_ended(&process))
         interrupts_wait(INFINITY);
@@ -41,7 +41,7 @@ static int finish(void)
     return process.status;
 }
 
-static const char *logged(void)
+static const char *logged()
 {
     static char text[128];
     assert_int_equal(file_read_text("log", text, sizeof text), 0);
@@ -51,10 +51,10 @@ static const char *logged(void)
 TEST(each_scope_gives_the_status_and_the_output)
 {
     for (int scope = SUBPROCESS_ATTACHED; scope <= SUBPROCESS_SESSION; scope++) {
-        start(scope, "printf a; printf b >&2; exit 3", NULL);
+        start(scope, "printf a; printf b >&2; exit 3", nullptr);
         assert_int_equal(finish(), 3);
         assert_int_equal(process.signal, 0);
-        start(scope, "kill -TERM $$", NULL);
+        start(scope, "kill -TERM $$", nullptr);
         assert_int_equal(finish(), 128 + SIGTERM);
         assert_int_equal(process.signal, SIGTERM);
     }
@@ -102,7 +102,7 @@ TEST(an_interrupt_is_passed_to_an_attached_command)
     assert_int_equal(interrupts_noted().last, SIGTERM);
 }
 
-int main(void)
+int main()
 {
     signal(SIGHUP, SIG_IGN);
     if (interrupts_catch(&error) < 0)
@@ -116,5 +116,5 @@ int main(void)
         IN_SCRATCH(an_ignored_signal_is_no_interrupt),
         IN_SCRATCH(an_interrupt_is_passed_to_an_attached_command),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

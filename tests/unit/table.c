@@ -27,7 +27,7 @@ static void accept(const char *text)
 static const double *numbers(const char *name)
 {
     int column = table_require(table, name, &error);
-    return column < 0 ? NULL : table_numbers(table, column, &error);
+    return column < 0 ? nullptr : table_numbers(table, column, &error);
 }
 
 static double number(const char *name, int row)
@@ -171,7 +171,7 @@ TEST(numbers_are_those_of_strtod)
         int digits = (int)random_below(&random, 21);
         int length =
             i % 2 ? sprintf(at, "%.*g\n", digits, value) : sprintf(at, "%.*f\n", digits, value);
-        expected[i] = strtod(at, NULL);
+        expected[i] = strtod(at, nullptr);
         at += length;
     }
     accept(file);
@@ -232,7 +232,7 @@ TEST(any_text_is_a_table_or_an_error)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(every_spelling_gives_the_same_table),
@@ -246,5 +246,5 @@ int main(void)
         IN_SCRATCH(limits_are_refused),
         IN_SCRATCH(any_text_is_a_table_or_an_error),
     };
-    return cmocka_run_group_tests_name("table", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("table", tests, nullptr, nullptr);
 }

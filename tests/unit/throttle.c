@@ -21,10 +21,10 @@ TEST(a_socket_that_keeps_drawing_its_found_cap_ends_the_capping)
     throttle_close(&throttle);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(a_socket_that_keeps_drawing_its_found_cap_ends_the_capping),
     };
-    return cmocka_run_group_tests_name("throttle", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("throttle", tests, nullptr, nullptr);
 }

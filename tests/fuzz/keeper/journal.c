@@ -6,9 +6,8 @@
 #include "keeper/state.h"
 #include "keeper/tenant.h"
 
-int LLVMFuzzerInitialize(int *argc, char ***argv)
+int LLVMFuzzerInitialize(int *, char ***)
 {
-    (void)argc, (void)argv;
     node_create();
     return 0;
 }

@@ -37,12 +37,12 @@ static inline uint64_t limit_mw(int socket)
     return limit;
 }
 
-static inline void node_remove(void)
+static inline void node_remove()
 {
     file_remove_tree(sysroot);
 }
 
-static inline void node_create(void)
+static inline void node_create()
 {
     REQUIRE(mkdtemp(sysroot) && atexit(node_remove) == 0);
     for (int socket = 0; socket < 2; socket++)

@@ -8,9 +8,8 @@
 
 static struct ledger *ledger;
 
-int LLVMFuzzerInitialize(int *argc, char ***argv)
+int LLVMFuzzerInitialize(int *, char ***)
 {
-    (void)argc, (void)argv;
     struct error error;
     node_create();
     node_put_text("/etc/pcap-mpi.conf", "min_floor = 60\nmax_rate = 1000\n");
