@@ -236,8 +236,9 @@ bool pace_add(struct pace *pace, const struct policy_setup *setup,
     span->iteration = fmin(2 * pace->settling.usual_age / span->caps.intervals, 1);
 
     /* A signal that we turn to while it is quiet has to move once before a span can start. */
-    bool anchored = moved || signal == sums->signal;
-    *sums = (struct span){.signal = anchored ? signal : SIGNAL_NONE};
+    if (!moved && signal != sums->signal)
+        signal = SIGNAL_NONE;
+    *sums = (struct span){.signal = signal};
     expose(&sums->caps, &caps, tail);
     for (int s = 0; s < setup->socket_count; s++)
         pace->ages[s] = ages[s];

@@ -252,7 +252,7 @@ is_capped() {
     touch spread
     eventually is_capped 1
     finish_job
-    holds report.json '.slowdown.weight > 0.7 * .elapsed_s'
+    holds report.json '.slowdown.weight > .elapsed_s - .nodes[0].sockets[1].timeline[0].t_s'
 }
 
 @test "a node that Slurm gave only in part is not capped" {
