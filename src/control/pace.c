@@ -20,7 +20,8 @@ static constexpr double partly_capped_doubt = 0.1;
 
 void pace_start(struct pace *pace, double interval_s)
 {
-    *pace = (struct pace){.sums.signal = SIGNAL_NONE, .settling = {interval_s}, .jitter = 0.02};
+    *pace = (struct pace){
+        .sums.signal = SIGNAL_NONE, .settling.interval_s = interval_s, .jitter = 0.02};
 }
 
 static double rate_of(enum signal signal, const struct sample *sample)
