@@ -1,7 +1,7 @@
 #!/bin/bash
 # applications.sh BUILD POLICY PAIRS [NAME...]: Debian's applications on the simulated node, by the
 # wall clock. Each pair is one run under POLICY and one under monitor, in turns.
-# SCALE sets the amount of work. LAUNCHER_CPU holds mpirun on that CPU.
+# SCALE sets the amount of work.
 set -euo pipefail
 shopt -s inherit_errexit
 here=$(cd "$(dirname "$0")" && pwd)
@@ -15,12 +15,11 @@ shift 3
 . "$here/../../tests/applications/inputs.sh"
 export PCAP_MPI_INTERVAL=${PCAP_MPI_INTERVAL:-0.1}
 declare -A scales=([lammps]=48 [gromacs]=30 [openfoam]=480 [espresso]=70)
-pinning=(${LAUNCHER_CPU:+taskset -c "$LAUNCHER_CPU"})
 
 # Prints the run's seconds and its true joules.
 run() {
     PCAP_MPI_POLICY=$1 PCAP_MPI_REPORT=$1.json timed "$build/bin/pcap-mpi" simulate \
-        --truth truth.json -- "${pinning[@]}" mpirun.openmpi -n 2 "${COMMAND[@]}"
+        --truth truth.json -- mpirun.openmpi -n 2 "${COMMAND[@]}"
     jq .energy_j truth.json
 }
 
