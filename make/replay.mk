@@ -1,9 +1,10 @@
-# The tables of docs/auto.md. They take some minutes, but replay-clusters about a CPU hour.
+# The tables of docs/auto.md. They take some minutes, but replay-clusters about two CPU hours.
 .PHONY: replay-tables replay-rivals replay-budgets replay-sweeps replay-lengths replay-clusters
 
 SWEEPS ?= ../shared/data
 SEEDS ?= 100
 LARGE_SEEDS ?= 2
+LONG_SEEDS ?= 10
 
 REPLAY = $(BUILD)/bin/pcap-mpi replay
 REPLAY_BUDGETS = $(REPLAY) --no-rivals --seeds $(SEEDS) --slowdown 2 --slowdown 5 --slowdown 10
@@ -40,4 +41,5 @@ replay-lengths:
 replay-clusters:
 	$(REPLAY_BUDGETS) --nodes 8 cluster
 	$(REPLAY_BUDGETS) cluster/drawn
+	$(REPLAY_BUDGETS) --seeds $(LONG_SEEDS) --intervals 3600 cluster/drawn
 	$(REPLAY_BUDGETS) --seeds $(LARGE_SEEDS) cluster --skip cluster/drawn
